@@ -5,9 +5,10 @@
   <modelVersion>4.0.0</modelVersion>
 
   <groupId>dev.leverage</groupId>
-  <artifactId>leverage</artifactId>
-  <version>0.1.0</version>
-  <name>Leverage</name>
+  <artifactId>leverage-parent</artifactId>
+  <version>0.2.0</version>
+  <packaging>pom</packaging>
+  <name>Leverage project</name>
   <description>A GPU compute engine for kernel leverage scores</description>
   <licenses>
     <license>
@@ -16,14 +17,15 @@
     </license>
   </licenses>
 
+  <modules>
+    <module>src/core</module>
+    <module>src/cli</module>
+  </modules>
+
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <javacpp.version>1.5.13</javacpp.version>
-    <openblas.version>0.3.31-${javacpp.version}</openblas.version>
-    <cuda13.version>13.1-9.19-${javacpp.version}</cuda13.version>
-    <jcuda.version>12.6.0</jcuda.version>
-    <jmh.version>1.37</jmh.version>
+    <checkout>${maven.multiModuleProjectDirectory}</checkout>
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:FloatingPointLiteralPrecision:OFF -XepExcludedPaths:.*/generated-.*</errorprone.flags>
     <!-- Tags of the tests that the quick suite leaves out. -->
     <excludedGroups>slow</excludedGroups>
@@ -48,74 +50,6 @@
       <version>1.0.1</version>
     </dependency>
     <dependency>
-      <groupId>org.apache.commons</groupId>
-      <artifactId>commons-numbers-gamma</artifactId>
-      <version>1.2</version>
-    </dependency>
-
-    <!-- Bindings. The profiles below add the native libraries of the building platform. -->
-    <dependency>
-      <groupId>org.bytedeco</groupId>
-      <artifactId>openblas</artifactId>
-      <version>${openblas.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.bytedeco</groupId>
-      <artifactId>cuda</artifactId>
-      <version>${cuda13.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.jcuda</groupId>
-      <artifactId>jcuda</artifactId>
-      <version>${jcuda.version}</version>
-      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
-    </dependency>
-    <dependency>
-      <groupId>org.jcuda</groupId>
-      <artifactId>jcublas</artifactId>
-      <version>${jcuda.version}</version>
-      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
-    </dependency>
-    <dependency>
-      <!-- No 12.x jar is published. This one has the same dense solver and loads the 12.x natives. -->
-      <groupId>org.jcuda</groupId>
-      <artifactId>jcusolver</artifactId>
-      <version>11.7.0</version>
-      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
-    </dependency>
-    <dependency>
-      <groupId>org.jocl</groupId>
-      <artifactId>jocl</artifactId>
-      <version>2.0.6</version>
-    </dependency>
-
-    <!-- The command line's own: optional, so that they do not reach library users. -->
-    <dependency>
-      <groupId>info.picocli</groupId>
-      <artifactId>picocli</artifactId>
-      <version>4.7.7</version>
-      <optional>true</optional>
-    </dependency>
-    <dependency>
-      <groupId>de.siegmar</groupId>
-      <artifactId>fastcsv</artifactId>
-      <version>4.1.0</version>
-      <optional>true</optional>
-    </dependency>
-    <dependency>
-      <groupId>org.knowm.xchart</groupId>
-      <artifactId>xchart</artifactId>
-      <version>3.8.8</version>
-      <optional>true</optional>
-    </dependency>
-    <dependency>
-      <groupId>me.tongfei</groupId>
-      <artifactId>progressbar</artifactId>
-      <version>0.10.2</version>
-      <optional>true</optional>
-    </dependency>
-
-    <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
       <scope>test</scope>
@@ -134,12 +68,11 @@
   </dependencies>
 
   <build>
-    <resources>
-      <resource>
-        <directory>kernels-cu</directory>
-        <targetPath>dev/leverage/internal/backend/gpu</targetPath>
-      </resource>
-    </resources>
+    <sourceDirectory>main/java</sourceDirectory>
+    <testSourceDirectory>test/java</testSourceDirectory>
+    <testResources>
+      <testResource><directory>test/resources</directory></testResource>
+    </testResources>
     <plugins>
       <plugin>
         <artifactId>maven-resources-plugin</artifactId>
@@ -159,6 +92,11 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.6.1</version>
+        <configuration>
+          <workingDirectory>${checkout}</workingDirectory>
+          <!-- A test that -Dtest names is in one module only. -->
+          <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
@@ -168,55 +106,12 @@
             <manifest>
               <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
             </manifest>
-            <manifestEntries>
-              <Automatic-Module-Name>dev.leverage</Automatic-Module-Name>
-            </manifestEntries>
           </archive>
         </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <version>3.11.0</version>
-      </plugin>
-      <plugin>
-        <artifactId>maven-source-plugin</artifactId>
-        <version>3.4.0</version>
-        <executions>
-          <execution>
-            <goals><goal>jar-no-fork</goal></goals>
-          </execution>
-        </executions>
-      </plugin>
-      <plugin>
-        <artifactId>maven-javadoc-plugin</artifactId>
-        <version>3.12.0</version>
-        <configuration>
-          <excludePackageNames>dev.leverage.internal.*</excludePackageNames>
-          <doclint>all,-missing</doclint>
-          <legacyMode>true</legacyMode>
-          <quiet>true</quiet>
-        </configuration>
-        <executions>
-          <execution>
-            <goals><goal>jar</goal></goals>
-          </execution>
-        </executions>
-      </plugin>
-      <plugin>
-        <artifactId>maven-assembly-plugin</artifactId>
-        <version>3.8.0</version>
-        <executions>
-          <execution>
-            <phase>package</phase>
-            <goals><goal>single</goal></goals>
-            <configuration>
-              <descriptors><descriptor>src/assembly/distribution.xml</descriptor></descriptors>
-              <appendAssemblyId>false</appendAssemblyId>
-              <attach>false</attach>
-              <tarLongFileMode>posix</tarLongFileMode>
-            </configuration>
-          </execution>
-        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-install-plugin</artifactId>
@@ -226,6 +121,7 @@
         <groupId>com.diffplug.spotless</groupId>
         <artifactId>spotless-maven-plugin</artifactId>
         <version>3.11.0</version>
+        <inherited>false</inherited>
         <configuration>
           <java>
             <includes>
@@ -234,6 +130,7 @@
               <include>examples/**/*.java</include>
               <include>.ci/**/*.java</include>
             </includes>
+            <excludes><exclude>**/target/**</exclude></excludes>
             <googleJavaFormat>
               <version>1.28.0</version>
             </googleJavaFormat>
@@ -248,200 +145,31 @@
       <!-- The build that bin/leverage makes in a checkout, laid out like the distribution's lib/. -->
       <id>launcher</id>
       <build>
-        <directory>target/launcher</directory>
-        <finalName>leverage</finalName>
-        <plugins>
-          <plugin>
-            <artifactId>maven-jar-plugin</artifactId>
-            <executions>
-              <execution>
-                <id>default-jar</id>
-                <phase>compile</phase>
-                <configuration>
-                  <outputDirectory>${project.build.directory}/lib</outputDirectory>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-          <plugin>
-            <artifactId>maven-dependency-plugin</artifactId>
-            <executions>
-              <execution>
-                <phase>compile</phase>
-                <goals><goal>copy-dependencies</goal></goals>
-                <configuration>
-                  <includeScope>runtime</includeScope>
-                  <outputDirectory>${project.build.directory}/lib/dependencies</outputDirectory>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
+        <directory>${checkout}/target/launcher/${project.artifactId}</directory>
+        <finalName>${project.artifactId}</finalName>
+        <pluginManagement>
+          <plugins>
+            <plugin>
+              <artifactId>maven-jar-plugin</artifactId>
+              <executions>
+                <execution>
+                  <id>default-jar</id>
+                  <phase>compile</phase>
+                  <configuration>
+                    <outputDirectory>${checkout}/target/launcher/lib</outputDirectory>
+                    <skipIfEmpty>true</skipIfEmpty>
+                  </configuration>
+                </execution>
+              </executions>
+            </plugin>
+          </plugins>
+        </pluginManagement>
       </build>
     </profile>
 
     <profile>
-      <!-- Gives benchmarks/gpu-kit a build folder of its own. -->
-      <id>kit</id>
-      <build>
-        <directory>target/kit</directory>
-      </build>
-    </profile>
-
-    <profile>
-      <id>linux-x86_64</id>
-      <activation><os><name>linux</name><arch>amd64</arch></os></activation>
-      <dependencies>
-        <dependency>
-          <groupId>org.bytedeco</groupId><artifactId>javacpp</artifactId>
-          <version>${javacpp.version}</version><classifier>linux-x86_64</classifier>
-        </dependency>
-        <dependency>
-          <groupId>org.bytedeco</groupId><artifactId>openblas</artifactId>
-          <version>${openblas.version}</version><classifier>linux-x86_64</classifier>
-        </dependency>
-        <dependency>
-          <groupId>org.bytedeco</groupId><artifactId>cuda</artifactId>
-          <version>${cuda13.version}</version><classifier>linux-x86_64</classifier>
-        </dependency>
-        <dependency>
-          <groupId>org.jcuda</groupId><artifactId>jcuda-natives</artifactId>
-          <version>${jcuda.version}</version><classifier>linux-x86_64</classifier>
-          <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
-        </dependency>
-        <dependency>
-          <groupId>org.jcuda</groupId><artifactId>jcublas-natives</artifactId>
-          <version>${jcuda.version}</version><classifier>linux-x86_64</classifier>
-          <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
-        </dependency>
-        <dependency>
-          <groupId>org.jcuda</groupId><artifactId>jcusolver-natives</artifactId>
-          <version>${jcuda.version}</version><classifier>linux-x86_64</classifier>
-          <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
-        </dependency>
-      </dependencies>
-    </profile>
-
-    <profile>
-      <id>linux-arm64</id>
-      <activation><os><name>linux</name><arch>aarch64</arch></os></activation>
-      <dependencies>
-        <dependency>
-          <groupId>org.bytedeco</groupId><artifactId>javacpp</artifactId>
-          <version>${javacpp.version}</version><classifier>linux-arm64</classifier>
-        </dependency>
-        <dependency>
-          <groupId>org.bytedeco</groupId><artifactId>openblas</artifactId>
-          <version>${openblas.version}</version><classifier>linux-arm64</classifier>
-        </dependency>
-      </dependencies>
-    </profile>
-
-    <profile>
-      <id>windows-x86_64</id>
-      <activation><os><family>windows</family><arch>amd64</arch></os></activation>
-      <dependencies>
-        <dependency>
-          <groupId>org.bytedeco</groupId><artifactId>javacpp</artifactId>
-          <version>${javacpp.version}</version><classifier>windows-x86_64</classifier>
-        </dependency>
-        <dependency>
-          <groupId>org.bytedeco</groupId><artifactId>openblas</artifactId>
-          <version>${openblas.version}</version><classifier>windows-x86_64</classifier>
-        </dependency>
-        <dependency>
-          <groupId>org.bytedeco</groupId><artifactId>cuda</artifactId>
-          <version>${cuda13.version}</version><classifier>windows-x86_64</classifier>
-        </dependency>
-        <dependency>
-          <groupId>org.jcuda</groupId><artifactId>jcuda-natives</artifactId>
-          <version>${jcuda.version}</version><classifier>windows-x86_64</classifier>
-          <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
-        </dependency>
-        <dependency>
-          <groupId>org.jcuda</groupId><artifactId>jcublas-natives</artifactId>
-          <version>${jcuda.version}</version><classifier>windows-x86_64</classifier>
-          <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
-        </dependency>
-        <dependency>
-          <groupId>org.jcuda</groupId><artifactId>jcusolver-natives</artifactId>
-          <version>${jcuda.version}</version><classifier>windows-x86_64</classifier>
-          <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
-        </dependency>
-      </dependencies>
-    </profile>
-
-    <profile>
-      <id>macosx-x86_64</id>
-      <activation><os><family>mac</family><arch>x86_64</arch></os></activation>
-      <dependencies>
-        <dependency>
-          <groupId>org.bytedeco</groupId><artifactId>javacpp</artifactId>
-          <version>${javacpp.version}</version><classifier>macosx-x86_64</classifier>
-        </dependency>
-        <dependency>
-          <groupId>org.bytedeco</groupId><artifactId>openblas</artifactId>
-          <version>${openblas.version}</version><classifier>macosx-x86_64</classifier>
-        </dependency>
-      </dependencies>
-    </profile>
-
-    <profile>
-      <id>macosx-arm64</id>
-      <activation><os><family>mac</family><arch>aarch64</arch></os></activation>
-      <dependencies>
-        <dependency>
-          <groupId>org.bytedeco</groupId><artifactId>javacpp</artifactId>
-          <version>${javacpp.version}</version><classifier>macosx-arm64</classifier>
-        </dependency>
-        <dependency>
-          <groupId>org.bytedeco</groupId><artifactId>openblas</artifactId>
-          <version>${openblas.version}</version><classifier>macosx-arm64</classifier>
-        </dependency>
-      </dependencies>
-    </profile>
-
-    <profile>
-      <!-- Adds the JMH suite. benchmarks/jmh builds and runs it. -->
       <id>benchmarks</id>
-      <dependencies>
-        <dependency>
-          <groupId>org.openjdk.jmh</groupId>
-          <artifactId>jmh-core</artifactId>
-          <version>${jmh.version}</version>
-        </dependency>
-        <dependency>
-          <groupId>org.ejml</groupId>
-          <artifactId>ejml-ddense</artifactId>
-          <version>0.46.1</version>
-        </dependency>
-        <dependency>
-          <groupId>net.java.dev.jna</groupId>
-          <artifactId>jna</artifactId>
-          <version>5.17.0</version>
-        </dependency>
-      </dependencies>
-      <build>
-        <directory>target/benchmarks</directory>
-        <plugins>
-          <plugin>
-            <artifactId>maven-compiler-plugin</artifactId>
-            <configuration>
-              <compileSourceRoots>
-                <root>${project.basedir}/src/main/java</root>
-                <root>${project.basedir}/benchmarks/src/main/java</root>
-              </compileSourceRoots>
-              <annotationProcessorPaths combine.children="append">
-                <path>
-                  <groupId>org.openjdk.jmh</groupId>
-                  <artifactId>jmh-generator-annprocess</artifactId>
-                  <version>${jmh.version}</version>
-                </path>
-              </annotationProcessorPaths>
-            </configuration>
-          </plugin>
-        </plugins>
-      </build>
+      <modules><module>benchmarks</module></modules>
     </profile>
 
     <profile>
@@ -449,7 +177,7 @@
            It comes last, so that its build folder wins when it is combined with another profile. -->
       <id>lint</id>
       <build>
-        <directory>target/lint</directory>
+        <directory>${checkout}/target/lint/${project.artifactId}</directory>
         <plugins>
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
@@ -485,11 +213,6 @@
               <execution>
                 <id>default-testCompile</id>
                 <configuration>
-                  <compileSourceRoots>
-                    <root>${project.basedir}/src/test/java</root>
-                    <root>${project.basedir}/examples</root>
-                    <root>${project.basedir}/.ci/consumer/src/main/java</root>
-                  </compileSourceRoots>
                   <compilerArgs combine.children="append">
                     <arg>${errorprone.flags} -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=dev.leverage</arg>
                   </compilerArgs>

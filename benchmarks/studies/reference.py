@@ -12,7 +12,7 @@ from collections.abc import Iterator
 import numpy as np
 from product import LAUNCHER, Array, header, leverage, row
 
-TABLES = LAUNCHER.parents[1] / "src/test/resources/reference"
+TABLES = LAUNCHER.parents[1] / "src/core/test/resources/reference"
 COMMON = sys.argv[1:]
 
 

@@ -1,0 +1,64 @@
+package dev.leverage.kit;
+
+import dev.leverage.BackendKind;
+import java.util.Locale;
+import java.util.function.DoublePredicate;
+
+/** States each GPU target beside the figure of this run. A miss does not fail the run. */
+final class Targets {
+  private final KitReport report;
+  private final boolean applies;
+
+  private Targets(KitReport report, boolean applies) {
+    this.report = report;
+    this.applies = applies;
+  }
+
+  /** The targets are set for CUDA, so no figure of another back end stands beside them. */
+  static void state(KitReport report, BackendKind kind) {
+    report.heading("Targets on CUDA");
+    new Targets(report, kind == BackendKind.CUDA).list();
+  }
+
+  private void list() {
+    double ours = report.figure("whole." + Stages.COMPARED);
+    row(
+        "n = 65,536: at least 80% of the DGEMM rate",
+        100 * report.figure("ofDgemm." + Stages.LARGEST), "%.1f%%", x -> x >= 80);
+    row(
+        "n = 32,768: 3 times as fast as textbook PyTorch",
+        report.figure("textbook." + Stages.COMPARED) / ours,
+        "%.2f times",
+        x -> x >= 3);
+    row(
+        "n = 32,768: faster than hand-tuned PyTorch",
+        report.figure("tuned." + Stages.COMPARED) / ours,
+        "%.2f times",
+        x -> x > 1);
+    row(
+        "n = 32,768: at most 0.6 of one full matrix",
+        report.figure("memory." + Stages.COMPARED),
+        "%.3f",
+        x -> x <= 0.6);
+    for (int n = 16_384; n <= Stages.LARGEST; n *= 2) {
+      row(
+          String.format(Locale.ROOT, "n = %,d: assembly under 5%% of the whole", n),
+          100 * report.figure("assembly." + n),
+          "%.1f%%",
+          x -> x < 5);
+    }
+    row(
+        "n = 120,000: fits on an 80 GB card, and is right",
+        report.figure("chain." + Chain.LONGEST),
+        "in %.1f s",
+        x -> true);
+  }
+
+  private void row(String target, double value, String format, DoublePredicate met) {
+    String outcome =
+        !applies || Double.isNaN(value)
+            ? "not measured"
+            : String.format(Locale.ROOT, format, value) + (met.test(value) ? ": met" : ": MISSED");
+    report.line(String.format(Locale.ROOT, "%-52s %s", target, outcome));
+  }
+}

@@ -1,0 +1,50 @@
+package dev.leverage.cli;
+
+import dev.leverage.Fit;
+import dev.leverage.Kernel;
+import dev.leverage.Leverages;
+import dev.leverage.Method;
+import dev.leverage.Points;
+import dev.leverage.cli.io.Column;
+import dev.leverage.cli.io.Table;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    description = "The leverage and the Christoffel function at any points.",
+    footer = "  leverage christoffel points.csv --at grid.csv --lambda 0.01")
+final class ChristoffelCommand extends FitCommand {
+
+  @Option(
+      names = "--lambda",
+      order = 105,
+      paramLabel = "LAMBDA",
+      description = "The regularisation. Default: 0.001.")
+  private @Nullable Double lambda;
+
+  private record Result(Kernel kernel, Leverages leverages) {}
+
+  @Override
+  List<Column> results() {
+    Kernel kernel = kernel(NU, false);
+    double chosen = lambda(lambda);
+    Table table = read();
+    Table queries = queries(table);
+    Method method = method(table);
+    Result result =
+        engineOptions.compute(
+            engine -> {
+              try (Fit fit = engine.fit(points(table), kernel, chosen, method)) {
+                return new Result(
+                    fit.kernel(), fit.leverage(Points.wrapColumns(queries.features())));
+              }
+            });
+    Report.summary(result.leverages.provenance(), result.kernel, chosen);
+    return List.of(
+        rows(queries),
+        Column.of("leverage", result.leverages.values()),
+        Column.of("christoffel", result.leverages.christoffel()));
+  }
+}

@@ -1,0 +1,27 @@
+package dev.leverage.cli;
+
+import dev.leverage.Method;
+import dev.leverage.cli.io.Table;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** A command that fits the input once, and evaluates the fit at queries. */
+abstract class FitCommand extends TableCommand {
+  @Option(
+      names = "--at",
+      order = 1,
+      paramLabel = "QUERIES",
+      description = "Where to evaluate. Default: the input's rows.")
+  private @Nullable String at;
+
+  @Mixin private final MethodOptions methodOptions = new MethodOptions();
+
+  final Table queries(Table training) {
+    return queries(at, training);
+  }
+
+  final Method method(Table training) {
+    return methodOptions.method(Method.exact(), this, training);
+  }
+}

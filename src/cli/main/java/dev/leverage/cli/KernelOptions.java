@@ -1,0 +1,127 @@
+package dev.leverage.cli;
+
+import dev.leverage.Kernel;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The choice of a kernel. */
+final class KernelOptions {
+  enum Family {
+    LAPLACE,
+    MATERN,
+    GAUSSIAN,
+    LINEAR
+  }
+
+  @Option(
+      names = "--kernel",
+      order = 100,
+      paramLabel = "NAME",
+      description =
+          "laplace, matern or gaussian; linear for scores, sample, regress and tune. Default: matern, and laplace in outliers.")
+  private @Nullable Family family;
+
+  @Option(
+      names = "--nu",
+      order = 101,
+      paramLabel = "NU",
+      description = "The Matern kernel's order, from 0.05 to 200. Default: 1.5.")
+  private @Nullable Double nu;
+
+  @Option(
+      names = "--length-scale",
+      order = 102,
+      paramLabel = "L",
+      description =
+          "One number, one for each column (L1,L2,...), or median. Default: median, except in density and spectral.")
+  private @Nullable String lengthScale;
+
+  @Option(
+      names = "--R",
+      order = 110,
+      paramLabel = "POLY",
+      description = "With --Q, the spectrum (R + Q)^-G, in w1, w2, ... Default: 1.")
+  private @Nullable String r;
+
+  @Option(
+      names = "--Q",
+      order = 111,
+      paramLabel = "POLY",
+      description = "Its homogeneous part. It gives a kernel in one dimension only.")
+  private @Nullable String q;
+
+  @Option(
+      names = "--gamma",
+      order = 112,
+      paramLabel = "G",
+      description = "Its exponent. Default: 1.")
+  private @Nullable Double gamma;
+
+  boolean isLinear() {
+    return family == Family.LINEAR;
+  }
+
+  /** Whether the user asked for the median, rather than leaving the length scale open. */
+  boolean asksForMedian() {
+    return "median".equalsIgnoreCase(lengthScale);
+  }
+
+  /**
+   * The kernel, which is the Matérn kernel of order {@code usualNu} unless the options say more.
+   */
+  Kernel kernel(double usualNu, boolean intercept) {
+    if (isPolynomial()) {
+      return Kernel.polynomial(r(), q(), gamma());
+    }
+    if (nu != null && family != null && family != Family.MATERN) {
+      throw new IllegalArgumentException(
+          "--nu belongs to --kernel matern, not to " + family.name().toLowerCase(Locale.ROOT));
+    }
+    if (family == null) {
+      return Kernel.matern(nu == null ? usualNu : nu, scales());
+    }
+    return switch (family) {
+      case LAPLACE -> Kernel.laplace(scales());
+      case MATERN -> Kernel.matern(nu == null ? TableCommand.NU : nu, scales());
+      case GAUSSIAN -> Kernel.gaussian(scales());
+      case LINEAR -> {
+        if (lengthScale != null) {
+          throw new IllegalArgumentException("the linear kernel has no --length-scale");
+        }
+        yield intercept ? Kernel.linearWithIntercept() : Kernel.linear();
+      }
+    };
+  }
+
+  /** Whether the options give a polynomial spectrum. Refuses a mixture of the two kinds. */
+  boolean isPolynomial() {
+    boolean polynomial = r != null || q != null || gamma != null;
+    if (polynomial && (family != null || nu != null || lengthScale != null)) {
+      throw new IllegalArgumentException(
+          "--R, --Q and --gamma replace --kernel, --nu and --length-scale: give one set or the other");
+    }
+    return polynomial;
+  }
+
+  String r() {
+    return r == null ? "1" : r;
+  }
+
+  String q() {
+    if (q == null) {
+      throw new IllegalArgumentException("a polynomial spectrum needs --Q");
+    }
+    return q;
+  }
+
+  double gamma() {
+    return gamma == null ? 1 : gamma;
+  }
+
+  private double[] scales() {
+    return lengthScale == null || asksForMedian()
+        ? new double[0]
+        : Numbers.list("--length-scale", lengthScale);
+  }
+}

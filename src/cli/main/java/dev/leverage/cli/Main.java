@@ -1,0 +1,134 @@
+package dev.leverage.cli;
+
+import dev.leverage.BackendException;
+import dev.leverage.ToleranceException;
+import dev.leverage.cli.io.ClosedOutputException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
+/** The entry point, which turns each failure into a message and an exit status. */
+@Command(
+    name = "leverage",
+    description = "Kernel leverage scores on a GPU or the CPU.",
+    footer = {
+      "",
+      "Example:",
+      "  leverage scores points.csv -o scores.csv",
+      "",
+      "leverage COMMAND --help lists a command's options."
+    },
+    mixinStandardHelpOptions = true,
+    versionProvider = Main.Version.class)
+public final class Main {
+  private static final int FAILURE = 1;
+  private static final int BAD_INPUT = 2;
+  private static final List<String> COMMANDS =
+      List.of(
+          "scores",
+          "christoffel",
+          "density",
+          "spectral",
+          "sample",
+          "regress",
+          "tune",
+          "outliers",
+          "theory",
+          "devices");
+
+  private Main() {}
+
+  public static void main(String[] arguments) {
+    System.setProperty("java.awt.headless", "true");
+    System.exit(run(arguments));
+  }
+
+  /** Runs a command and returns its exit status. */
+  public static int run(String... arguments) {
+    CommandLine line = new CommandLine(new Main());
+    // Reading the annotations of every command would cost a small job much of its time.
+    boolean named = arguments.length > 0 && COMMANDS.contains(arguments[0]);
+    for (String name : named ? List.of(arguments[0]) : COMMANDS) {
+      line.addSubcommand(name, command(name));
+    }
+    line.setExpandAtFiles(false).setCaseInsensitiveEnumValuesAllowed(true).setUsageHelpWidth(100);
+    try {
+      CommandLine.ParseResult parsed = line.parseArgs(arguments);
+      if (CommandLine.printHelpIfRequested(parsed)) {
+        return 0;
+      }
+      if (!parsed.hasSubcommand()) {
+        line.usage(System.err);
+        return BAD_INPUT;
+      }
+      return execute((Subcommand) parsed.subcommand().commandSpec().userObject());
+    } catch (CommandLine.ParameterException e) {
+      Report.line("error: " + e.getMessage());
+      CommandLine.UnmatchedArgumentException.printSuggestions(e, line.getErr());
+      Report.line(
+          e.getCommandLine().getCommandSpec().qualifiedName() + " --help lists the options.");
+      return BAD_INPUT;
+    }
+  }
+
+  private static Subcommand command(String name) {
+    return switch (name) {
+      case "scores" -> new ScoresCommand();
+      case "christoffel" -> new ChristoffelCommand();
+      case "density" -> new DensityCommand();
+      case "spectral" -> new SpectralCommand();
+      case "sample" -> new SampleCommand();
+      case "regress" -> new RegressCommand();
+      case "tune" -> new TuneCommand();
+      case "outliers" -> new OutliersCommand();
+      case "theory" -> new TheoryCommand();
+      default -> new DevicesCommand();
+    };
+  }
+
+  private static int execute(Subcommand command) {
+    try {
+      command.run();
+      return 0;
+    } catch (ClosedOutputException e) {
+      return FAILURE; // the reader has left, as head does, and needs no message
+    } catch (IllegalArgumentException e) {
+      return fail(command, e, e.getMessage(), BAD_INPUT);
+    } catch (BackendException | ToleranceException | UncheckedIOException e) {
+      return fail(command, e, e.getMessage(), FAILURE);
+    } catch (OutOfMemoryError e) {
+      return fail(
+          command,
+          e,
+          "Java ran out of memory ("
+              + e.getMessage()
+              + "). Allow it more, as in LEVERAGE_OPTS=-Xmx16g",
+          FAILURE);
+    } catch (RuntimeException | LinkageError e) {
+      return fail(command, e, "internal failure: " + e + ". --verbose shows where", FAILURE);
+    }
+  }
+
+  private static int fail(
+      Subcommand command, Throwable cause, @Nullable String message, int status) {
+    Report.line("error: " + message);
+    if (command.verbose) {
+      cause.printStackTrace(System.err);
+    }
+    return status;
+  }
+
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {
+        "leverage "
+            + Objects.requireNonNullElse(
+                Main.class.getPackage().getImplementationVersion(), "(unpackaged)")
+      };
+    }
+  }
+}

@@ -1,0 +1,87 @@
+package dev.leverage.cli;
+
+import dev.leverage.Method;
+import dev.leverage.Points;
+import dev.leverage.cli.io.Table;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The choice between exact and approximate scores. */
+final class MethodOptions {
+  enum Name {
+    EXACT,
+    APPROXIMATE,
+    AUTO;
+
+    Method method() {
+      return switch (this) {
+        case EXACT -> Method.exact();
+        case APPROXIMATE -> Method.approximate();
+        case AUTO -> Method.automatic();
+      };
+    }
+  }
+
+  @Option(
+      names = "--method",
+      order = 200,
+      paramLabel = "NAME",
+      description =
+          "exact, approximate, or auto, which is exact up to 10,000 rows. Default: exact, and auto in sample and outliers.")
+  private @Nullable Name name;
+
+  @Option(
+      names = "--landmarks",
+      order = 201,
+      paramLabel = "M",
+      description = "Approximate, with M landmarks. Default: as many as it takes.")
+  private @Nullable Integer rank;
+
+  @Option(
+      names = "--landmarks-file",
+      order = 202,
+      paramLabel = "FILE",
+      description = "Approximate, with these points as the landmarks.")
+  private @Nullable String file;
+
+  /** Refuses options of which one would have no effect. */
+  static void check(@Nullable Name name, boolean landmarks, KernelOptions kernel) {
+    if (landmarks && name != null && name != Name.APPROXIMATE) {
+      throw new IllegalArgumentException("landmarks belong to --method approximate");
+    }
+    if (landmarks && kernel.isLinear()) {
+      throw new IllegalArgumentException(
+          "the linear kernel takes no landmarks: it is exact, in time linear in the rows");
+    }
+  }
+
+  /** The method that bounds the scores, which leaves the other options nothing to choose. */
+  Method bounded(double tolerance, long seed) {
+    if (rank != null || file != null) {
+      throw new IllegalArgumentException(
+          "--tolerance chooses its own landmarks: leave out --landmarks and --landmarks-file");
+    }
+    if (name == Name.EXACT) {
+      throw new IllegalArgumentException(
+          "--tolerance chooses its own method: leave out --method exact");
+    }
+    return Method.tolerance(tolerance).withSeed(seed);
+  }
+
+  /** The method, which is {@code usual} unless the options say more. */
+  Method method(Method usual, TableCommand command, Table training) {
+    if (rank != null && file != null) {
+      throw new IllegalArgumentException("give --landmarks or --landmarks-file, not both");
+    }
+    check(name, rank != null || file != null, command.kernelOptions);
+    Method method = usual;
+    if (file != null) {
+      method = Method.approximate(Points.wrapColumns(command.queries(file, training).features()));
+    } else if (rank != null) {
+      method = Method.approximate(rank);
+    } else if (name != null) {
+      method = name.method();
+    }
+    return method.withSeed(command.seed);
+  }
+}

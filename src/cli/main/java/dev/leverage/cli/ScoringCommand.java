@@ -1,0 +1,57 @@
+package dev.leverage.cli;
+
+import dev.leverage.Kernel;
+import dev.leverage.Method;
+import dev.leverage.Scores;
+import dev.leverage.cli.io.Column;
+import dev.leverage.cli.io.Table;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** A command that begins with the score of each row. */
+abstract class ScoringCommand extends TableCommand {
+  @Option(
+      names = "--lambda",
+      order = 105,
+      paramLabel = "LAMBDA",
+      description = "The regularisation. Default: 0.001, and 0 for the linear kernel.")
+  private @Nullable Double lambda;
+
+  @Option(
+      names = "--tolerance",
+      order = 203,
+      paramLabel = "T",
+      description = "Bound every score to within T, relative.")
+  @Nullable Double tolerance;
+
+  @Option(
+      names = "--intercept",
+      order = 106,
+      description = "With --kernel linear, add a column of ones.")
+  private boolean intercept;
+
+  @Mixin private final MethodOptions methodOptions = new MethodOptions();
+
+  /** The method where the options name none. */
+  abstract Method usualMethod();
+
+  abstract List<Column> columns(Table table, Scores scores);
+
+  @Override
+  final List<Column> results() {
+    if (intercept && !kernelOptions.isLinear()) {
+      throw new IllegalArgumentException("--intercept needs --kernel linear");
+    }
+    Kernel kernel = kernel(NU, intercept);
+    double chosen = lambda(lambda);
+    Method bounded = tolerance == null ? null : methodOptions.bounded(tolerance, seed);
+    Table table = read();
+    Method method = bounded != null ? bounded : methodOptions.method(usualMethod(), this, table);
+    Scores scores =
+        engineOptions.compute(engine -> engine.scores(points(table), kernel, chosen, method));
+    Report.summary(scores.provenance(), scores.kernel(), chosen);
+    return columns(table, scores);
+  }
+}

@@ -1,0 +1,84 @@
+package dev.leverage.cli;
+
+import dev.leverage.Kernel;
+import dev.leverage.PowerLaw;
+import dev.leverage.SpectralValues;
+import dev.leverage.Spectrum;
+import dev.leverage.cli.io.Column;
+import dev.leverage.cli.io.Output;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    description =
+        "D(lambda) of a kernel or a polynomial spectrum, beside its power law. The length scale is 1 unless given.",
+    footer = {
+      "  leverage spectral --kernel matern --nu 1.5 --dimension 3 --lambda 1e-6,1e-3,1",
+      "  leverage spectral --R '1 + w1^2' --Q 'w1^4 + w2^4' --gamma 1"
+    })
+final class SpectralCommand extends Subcommand {
+  @Option(
+      names = "--dimension",
+      order = 1,
+      paramLabel = "D",
+      description = "Default: the number of length scales, or the highest variable in R and Q.")
+  private @Nullable Integer dimension;
+
+  @Option(
+      names = "--lambda",
+      order = 2,
+      paramLabel = "A,B,...",
+      description = "The values of lambda. Default: the powers of ten from 1e-8 to 1.")
+  private String lambda = "1e-8,1e-7,1e-6,1e-5,1e-4,1e-3,1e-2,1e-1,1";
+
+  @Mixin private final KernelOptions kernelOptions = new KernelOptions();
+  @Mixin private final EngineOptions engineOptions = new EngineOptions();
+  @Mixin private final OutputOption outputOption = new OutputOption();
+
+  @Override
+  void run() {
+    Output out = outputOption.open();
+    double[] lambdas = Numbers.list("--lambda", lambda);
+    Spectrum spectrum = spectrum();
+    SpectralValues values = engineOptions.compute(engine -> engine.spectral(spectrum, lambdas));
+    Optional<PowerLaw> law = spectrum.powerLaw();
+    Report.summary(values.provenance(), spectrum + law.map(found -> "; " + found).orElse(""));
+    out.write(
+        List.of(
+            Column.of("lambda", lambdas),
+            Column.of("D", values.values()),
+            Column.of("log_D", values.logValues()),
+            law.map(
+                    found ->
+                        Column.reals("asymptote", lambdas.length, i -> found.asymptote(lambdas[i])))
+                .orElse(Column.undefined("asymptote", lambdas.length)),
+            Column.of("relative_error", values.errors())));
+  }
+
+  private Spectrum spectrum() {
+    if (dimension != null && dimension < 1) {
+      throw new IllegalArgumentException("--dimension must be positive, not " + dimension);
+    }
+    if (kernelOptions.isPolynomial()) {
+      return Spectrum.polynomial(
+          kernelOptions.r(),
+          kernelOptions.q(),
+          kernelOptions.gamma(),
+          dimension == null ? 0 : dimension);
+    }
+    if (kernelOptions.asksForMedian()) {
+      throw new IllegalArgumentException(
+          "--length-scale must be a number here: there are no points to take a median from");
+    }
+    Kernel kernel = kernelOptions.kernel(TableCommand.NU, false);
+    if (kernel.lengthScales().length == 0 && !kernelOptions.isLinear()) {
+      kernel = Kernel.matern(kernel.nu(), 1);
+    }
+    return Spectrum.of(
+        kernel, dimension != null ? dimension : Math.max(1, kernel.lengthScales().length));
+  }
+}

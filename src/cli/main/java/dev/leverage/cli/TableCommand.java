@@ -1,0 +1,118 @@
+package dev.leverage.cli;
+
+import dev.leverage.Kernel;
+import dev.leverage.Points;
+import dev.leverage.cli.io.Column;
+import dev.leverage.cli.io.Table;
+import dev.leverage.cli.io.TableOptions;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** A command that reads a table of points and writes a table of results. */
+abstract class TableCommand extends Subcommand {
+  /** The fixed defaults. */
+  static final double NU = 1.5;
+
+  static final double LAMBDA = 1e-3;
+
+  @Parameters(
+      index = "0",
+      paramLabel = "FILE",
+      description = "A text table or a .npy array, or - for standard input.")
+  private String file = "-";
+
+  @Option(
+      names = "--standardize",
+      order = 103,
+      description = "Measure each column in its standard deviations.")
+  boolean standardize;
+
+  @Option(
+      names = "--weights",
+      order = 104,
+      paramLabel = "COLUMN",
+      description = "Weights, used as given. Default: 1/n each.")
+  private @Nullable String weights;
+
+  @Option(
+      names = "--seed",
+      order = 210,
+      paramLabel = "N",
+      description = "The seed of random choices. Default: 0.")
+  long seed;
+
+  @Mixin final KernelOptions kernelOptions = new KernelOptions();
+  @Mixin final EngineOptions engineOptions = new EngineOptions();
+  @Mixin private final TableOptions tableOptions = new TableOptions();
+  @Mixin private final OutputOption outputOption = new OutputOption();
+
+  private int weightColumn;
+
+  @Override
+  final void run() {
+    outputOption.open().write(results());
+  }
+
+  /** Computes the columns. The output is known to be writable. */
+  abstract List<Column> results();
+
+  /** The kernel that the options name. */
+  final Kernel kernel(double usualNu, boolean intercept) {
+    Kernel kernel = kernelOptions.kernel(usualNu, intercept);
+    return standardize ? kernel.standardized() : kernel;
+  }
+
+  /** The given λ or the default, checked before a large file is read. */
+  final double lambda(@Nullable Double given) {
+    boolean linear = kernelOptions.isLinear();
+    double lambda = given != null ? given : linear ? 0 : LAMBDA;
+    if (!(lambda < Double.POSITIVE_INFINITY && (lambda > 0 || (linear && lambda == 0)))) {
+      throw new IllegalArgumentException(
+          "--lambda must be "
+              + (linear ? "0 or positive" : "positive")
+              + " and finite, not "
+              + lambda);
+    }
+    return lambda;
+  }
+
+  /** Reads the input. The named columns are its first extra ones. */
+  final Table read(String... extras) {
+    List<String> columns = new ArrayList<>(List.of(extras));
+    if (weights != null) {
+      columns.add(weights);
+    }
+    weightColumn = extras.length;
+    return tableOptions.read(file, columns, Report::line);
+  }
+
+  /** The input's points, with their weights. */
+  final Points points(Table table) {
+    Points points = Points.wrapColumns(table.features());
+    if (weights == null) {
+      return points;
+    }
+    double[] values = table.extra(weightColumn);
+    for (int i = 0; i < values.length; i++) {
+      if (values[i] < 0) { // the library would not count dropped rows
+        throw new IllegalArgumentException(
+            "row " + table.rowNumber(i) + " has the negative weight " + values[i]);
+      }
+    }
+    return points.withWeights(values);
+  }
+
+  /** The table of queries, which is the input itself where no file is named. */
+  final Table queries(@Nullable String at, Table training) {
+    return at == null ? training : tableOptions.readQueries(at, training, Report::line);
+  }
+
+  /** The column "row". */
+  static Column rows(Table table) {
+    return Column.integers("row", table.rows(), table::rowNumber);
+  }
+}

@@ -1,0 +1,92 @@
+package dev.leverage.cli;
+
+import dev.leverage.Kernel;
+import dev.leverage.Method;
+import dev.leverage.Regression;
+import dev.leverage.Tuning;
+import dev.leverage.cli.io.Column;
+import dev.leverage.cli.io.Table;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    description =
+        "The effective dimension along a path of lambda, and with a target the leave-one-out error and GCV.",
+    footer =
+        "  leverage tune train.csv --target price --standardize --intercept --lambda 1e-6,1e-4,1e-2")
+final class TuneCommand extends TableCommand {
+  @Option(
+      names = "--target",
+      order = 1,
+      paramLabel = "COLUMN",
+      description = "The column to predict.")
+  private @Nullable String target;
+
+  @Option(
+      names = "--lambda",
+      order = 2,
+      paramLabel = "A,B,...",
+      description = "The path. Default: the powers of ten from 1e-8 to 1.")
+  private @Nullable String path;
+
+  @Option(
+      names = "--method",
+      order = 200,
+      paramLabel = "NAME",
+      description = "Without a target: exact, approximate or auto. Default: exact.")
+  private MethodOptions.@Nullable Name method;
+
+  @Mixin private final RidgeOptions ridgeOptions = new RidgeOptions();
+
+  @Override
+  List<Column> results() {
+    double[] lambdas =
+        path == null
+            ? new double[0]
+            : Arrays.stream(Numbers.list("--lambda", path)).map(this::lambda).toArray();
+    MethodOptions.check(method, ridgeOptions.landmarks != null, kernelOptions);
+    Kernel kernel = kernel(NU, ridgeOptions.intercept);
+    Tuning tuning =
+        target == null ? withoutTarget(kernel, lambdas) : withTarget(target, kernel, lambdas);
+    Report.summary(
+        tuning.provenance(),
+        tuning.kernel() + (path == null ? "; lambda from " + tuning.lambdas()[0] + " to 1" : ""));
+    List<Column> columns =
+        new ArrayList<>(
+            List.of(
+                Column.of("lambda", tuning.lambdas()),
+                Column.of("effective_dimension", tuning.effectiveDimensions())));
+    if (target != null) {
+      columns.add(Column.of("loo_mse", tuning.leaveOneOutErrors()));
+      columns.add(Column.of("gcv", tuning.gcv()));
+    }
+    return columns;
+  }
+
+  private Tuning withoutTarget(Kernel kernel, double[] lambdas) {
+    if (ridgeOptions.intercept && !kernelOptions.isLinear()) {
+      throw new IllegalArgumentException("--intercept needs --target or --kernel linear");
+    }
+    Integer landmarks = ridgeOptions.landmarks;
+    Method named = method == null ? Method.exact() : method.method();
+    Method chosen = (landmarks == null ? named : Method.approximate(landmarks)).withSeed(seed);
+    Table table = read();
+    return engineOptions.compute(engine -> engine.tune(points(table), kernel, chosen, lambdas));
+  }
+
+  private Tuning withTarget(String column, Kernel kernel, double[] lambdas) {
+    if (method != null && method != MethodOptions.Name.EXACT && ridgeOptions.landmarks == null) {
+      throw new IllegalArgumentException(
+          "with --target, approximate by --landmarks M, as regress does");
+    }
+    Regression.Options options = ridgeOptions.options(seed);
+    Table table = read(column);
+    return engineOptions.compute(
+        engine -> engine.tune(points(table), table.extra(0), kernel, options, lambdas));
+  }
+}

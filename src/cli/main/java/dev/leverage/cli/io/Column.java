@@ -1,0 +1,109 @@
+package dev.leverage.cli.io;
+
+import java.util.function.IntPredicate;
+import java.util.function.IntToDoubleFunction;
+import java.util.function.IntToLongFunction;
+
+/**
+ * A named column of results. Its cells are fetched as they are written, by several threads, and
+ * never copied.
+ */
+public final class Column {
+  private enum Kind {
+    REAL,
+    INTEGER,
+    BOOLEAN
+  }
+
+  private final String name;
+  private final int rows;
+  private final Kind kind;
+  private final IntToDoubleFunction value;
+
+  private Column(String name, int rows, Kind kind, IntToDoubleFunction value) {
+    this.name = name;
+    this.rows = rows;
+    this.kind = kind;
+    this.value = value;
+  }
+
+  /**
+   * Returns a column of numbers.
+   *
+   * @throws IllegalStateException if one is NaN, which no input should be able to cause
+   */
+  public static Column of(String name, double[] values) {
+    return reals(name, values.length, i -> values[i]);
+  }
+
+  /** Returns a column of whole numbers up to 2^53. */
+  public static Column of(String name, long[] values) {
+    return integers(name, values.length, i -> values[i]);
+  }
+
+  /** Returns a column of booleans, which an array holds as 1 and 0. */
+  public static Column of(String name, boolean[] values) {
+    return booleans(name, values.length, i -> values[i]);
+  }
+
+  /**
+   * Returns a column of numbers, by row from 0.
+   *
+   * @throws IllegalStateException if one is NaN, which no input should be able to cause
+   */
+  public static Column reals(String name, int rows, IntToDoubleFunction values) {
+    for (int i = 0; i < rows; i++) {
+      if (Double.isNaN(values.applyAsDouble(i))) {
+        throw new IllegalStateException(
+            "the result " + Messages.quote(name) + " is NaN in row " + (i + 1));
+      }
+    }
+    return new Column(name, rows, Kind.REAL, values);
+  }
+
+  /**
+   * Returns a column of whole numbers up to 2^53, by row from 0, such as {@link Table#rowNumber}.
+   */
+  public static Column integers(String name, int rows, IntToLongFunction values) {
+    return new Column(name, rows, Kind.INTEGER, i -> (double) values.applyAsLong(i));
+  }
+
+  /** Returns a column of booleans, by row from 0. */
+  public static Column booleans(String name, int rows, IntPredicate values) {
+    return new Column(name, rows, Kind.BOOLEAN, i -> values.test(i) ? 1 : 0);
+  }
+
+  /** Returns a column in which NaN stands for an empty cell. */
+  public static Column optional(String name, double[] values) {
+    return new Column(name, values.length, Kind.REAL, i -> values[i]);
+  }
+
+  /** Returns a column of empty cells. */
+  public static Column undefined(String name, int rows) {
+    return new Column(name, rows, Kind.REAL, i -> Double.NaN);
+  }
+
+  String name() {
+    return name;
+  }
+
+  int rows() {
+    return rows;
+  }
+
+  double value(int i) {
+    return value.applyAsDouble(i);
+  }
+
+  /** Appends a cell as text that reads back as the same value. */
+  void append(int i, StringBuilder text) {
+    double cell = value(i);
+    if (kind == Kind.INTEGER) {
+      text.append((long) cell);
+    } else if (kind == Kind.BOOLEAN) {
+      text.append(cell != 0);
+    } else if (!Double.isNaN(cell)) {
+      text.append(cell);
+    }
+  }
+}

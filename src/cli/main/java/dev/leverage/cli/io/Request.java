@@ -1,0 +1,46 @@
+package dev.leverage.cli.io;
+
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One file to read, what the user has said about its form, and where to report on it.
+ *
+ * @param name the file, as messages show it
+ * @param separator the separator, or 0 to find it
+ * @param decimal the decimal mark, or 0 to find it
+ * @param header whether there is a header, or null to find out
+ * @param maxRows the number of data rows to read, or null for all
+ * @param prefix what the options that differ between files start with
+ */
+record Request(
+    String name,
+    char separator,
+    char decimal,
+    @Nullable Boolean header,
+    int skipLines,
+    @Nullable Integer maxRows,
+    boolean dropMissing,
+    String prefix,
+    Consumer<String> notes) {
+
+  IllegalArgumentException error(String cause) {
+    return new IllegalArgumentException(name + ": " + cause);
+  }
+
+  IllegalArgumentException error(long line, String cause) {
+    return error("line " + line, cause);
+  }
+
+  IllegalArgumentException error(String place, String cause) {
+    return new IllegalArgumentException(name + ", " + place + ": " + cause);
+  }
+
+  void note(String note) {
+    notes.accept(name + ": " + note);
+  }
+
+  String option(String option, Object value) {
+    return prefix + option + " " + value;
+  }
+}

@@ -1,0 +1,110 @@
+package dev.leverage.cli.plot;
+
+import java.awt.BasicStroke;
+import java.awt.Color;
+import java.awt.Font;
+import java.awt.Graphics2D;
+import java.awt.Shape;
+import java.awt.geom.Ellipse2D;
+import java.awt.geom.Rectangle2D;
+import java.util.List;
+import java.util.Locale;
+import org.knowm.xchart.XYChart;
+import org.knowm.xchart.XYSeries;
+import org.knowm.xchart.XYSeries.XYSeriesRenderStyle;
+import org.knowm.xchart.style.Styler.LegendPosition;
+import org.knowm.xchart.style.XYStyler;
+import org.knowm.xchart.style.markers.Marker;
+import org.knowm.xchart.style.markers.SeriesMarkers;
+
+/** A pair of axes, in the one style that all pictures share. Later series cover earlier ones. */
+public final class Panel {
+  /** Okabe and Ito's blue, orange and green, which colour-blind readers can tell apart. */
+  public static final List<Color> COLOURS =
+      List.of(new Color(0x0072B2), new Color(0xD55E00), new Color(0x009E73));
+
+  public static final Color PALE = new Color(0xD9DEE4);
+
+  private final XYChart chart;
+  private final XYStyler style;
+
+  public Panel(int width, int height, String title, String across, String up) {
+    chart = new XYChart(width, height);
+    chart.setTitle(title);
+    chart.setXAxisTitle(across);
+    chart.setYAxisTitle(up);
+    style = chart.getStyler();
+    style.setChartBackgroundColor(Color.WHITE);
+    style.setChartTitleFont(font(15));
+    style.setAxisTitleFont(font(14));
+    style.setAxisTickLabelsFont(font(12));
+    style.setLegendFont(font(12));
+    style.setLegendBorderColor(PALE);
+    style.setPlotGridLinesVisible(false);
+    style.setLocale(Locale.ROOT);
+  }
+
+  /** Makes both axes logarithmic, with the legend below a rising line. */
+  public Panel logarithmic() {
+    style.setXAxisLogarithmic(true).setYAxisLogarithmic(true);
+    style.setLegendPosition(LegendPosition.InsideSE);
+    return this;
+  }
+
+  /** Fixes the horizontal range. Its ticks are then round numbers, not evenly spaced data. */
+  public Panel across(double from, double to) {
+    style.setXAxisMin(from).setXAxisMax(to);
+    return this;
+  }
+
+  public void line(String name, double[] x, double[] y, Color colour) {
+    XYSeries series = chart.addSeries(name, x, y);
+    series.setMarker(SeriesMarkers.NONE);
+    series
+        .setLineColor(colour)
+        .setLineStyle(new BasicStroke(1.6f, BasicStroke.CAP_BUTT, BasicStroke.JOIN_ROUND));
+  }
+
+  /** Fills the area under a curve. */
+  public void area(String name, double[] x, double[] y, Color colour) {
+    XYSeries series = chart.addSeries(name, x, y).setXYSeriesRenderStyle(XYSeriesRenderStyle.Area);
+    series.setMarker(SeriesMarkers.NONE);
+    series.setLineColor(colour).setLineStyle(new BasicStroke(1)).setFillColor(colour);
+  }
+
+  public void dots(String name, double[] x, double[] y, Color colour, double diameter) {
+    marks(
+        name, x, y, colour, new Ellipse2D.Double(-diameter / 2, -diameter / 2, diameter, diameter));
+  }
+
+  void boxes(String name, double[] x, double[] y, Color colour, double width, double height) {
+    marks(name, x, y, colour, new Rectangle2D.Double(-width / 2, -height / 2, width, height));
+  }
+
+  private void marks(String name, double[] x, double[] y, Color colour, Shape shape) {
+    if (x.length == 0) {
+      return;
+    }
+    chart
+        .addSeries(name, x, y)
+        .setXYSeriesRenderStyle(XYSeriesRenderStyle.Scatter)
+        .setMarkerColor(colour)
+        .setMarker(
+            new Marker() {
+              @Override
+              public void paint(Graphics2D graphics, double left, double top, int size) {
+                graphics.translate(left, top);
+                graphics.fill(shape);
+                graphics.translate(-left, -top);
+              }
+            });
+  }
+
+  XYChart chart() {
+    return chart;
+  }
+
+  static Font font(int size) {
+    return new Font(Font.SANS_SERIF, Font.PLAIN, size);
+  }
+}

@@ -1,0 +1,198 @@
+package dev.leverage.cli;
+
+import static dev.leverage.testing.Checks.assertClose;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.leverage.testing.Cases;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The contract of the command line: columns, notes and exit status. */
+class CommandsTest {
+  private static final String LAPLACE = "--kernel laplace --length-scale 1 --lambda 0.1";
+
+  @TempDir Path folder;
+  private Path t;
+  private Path targets;
+
+  @BeforeEach
+  void writeTables() {
+    t = Cli.file(folder, "t.csv", "x", "0", "1", "3");
+    targets = Cli.file(folder, "targets.csv", "x,y", "0,1", "1,2", "3,0");
+  }
+
+  @Test
+  void scores() {
+    Cli run = Cli.run("scores", t, LAPLACE).said("on cpu", "laplace", "lambda 0.1");
+    assertEquals("row,score", run.header());
+    assertEquals(List.of("1", "2", "3"), run.cells("row"));
+    assertClose(Cases.scoresOfT(), run.column("score"), 1e-14);
+    Cli.run("scores", t)
+        .said("matern 1.5", "length scale 2.0, the median distance", "lambda 0.001");
+  }
+
+  @Test
+  void weightsAreUsedAsGiven() {
+    Path table = Cli.file(folder, "w.csv", "w,x", "1,0", "0,9", "1,1", "1,3");
+    double[] scores =
+        Cli.run("scores", table, "--weights w --kernel laplace --length-scale 1 --lambda 0.3")
+            .column("score");
+    double[] expected = Cases.scoresOfT();
+    assertClose(new double[] {expected[0], 0, expected[1], expected[2]}, scores, 1e-14);
+  }
+
+  @Test
+  void otherMethodsOfScoring() {
+    Path landmarks = Cli.file(folder, "landmarks.csv", "x", "0", "0", "3");
+    assertClose(
+        Cases.scoresOfT(),
+        Cli.run("scores", t, LAPLACE, "--landmarks-file", landmarks)
+            .said("estimated")
+            .column("score"),
+        1e-12);
+    assertEquals("row,score,lower,upper", Cli.run("scores", t, "--tolerance 1e-6").header());
+    Cli.run("scores", t, "--tolerance 1e-20").failed(1, "tolerance");
+    assertClose(
+        new double[] {10.0 / 14, 5.0 / 14, 13.0 / 14},
+        Cli.run("scores", t, "--kernel linear --intercept").column("score"),
+        1e-14);
+  }
+
+  @Test
+  void sample() {
+    Cli run = Cli.run("sample", t, LAPLACE, "--size 3000").said("exact scores");
+    assertEquals("row,weight", run.header());
+    assertArrayEquals(new double[] {1, 1, 1}, run.column("weight"), 0.1);
+    assertEquals(2, Cli.run("sample", t, "--size 2 --distinct").cells("row").size());
+    Cli.run("sample", t, "--size 4 --distinct").failed(2, "only 3");
+  }
+
+  @Test
+  void regress() {
+    Cli run =
+        Cli.run(
+            "regress", targets, LAPLACE, "--target y --at", Cli.file(folder, "q.csv", "x", "2"));
+    assertEquals("row,prediction", run.header());
+    assertClose(0.5229152117472547, run.column("prediction")[0], 1e-14);
+    assertEquals(
+        "row,prediction,loo_residual",
+        Cli.run("regress", targets, "--target y --landmarks 2").said("2 landmarks").header());
+  }
+
+  @Test
+  void anUndefinedResidualIsAnEmptyCell() {
+    Path table = Cli.file(folder, "one.csv", "x,y", "0,1", "0,2", "1,5");
+    assertEquals(
+        "",
+        Cli.run("regress", table, "--target y --kernel linear")
+            .said("warning")
+            .cells("loo_residual")
+            .get(2));
+  }
+
+  @Test
+  void tune() {
+    Cli run = Cli.run("tune", t, LAPLACE + ",1");
+    assertEquals("lambda,effective_dimension", run.header());
+    assertClose(
+        Arrays.stream(Cases.scoresOfT()).sum(), run.column("effective_dimension")[0], 1e-14);
+    assertEquals(
+        "lambda,effective_dimension,loo_mse,gcv",
+        Cli.run("tune", targets, "--target y --lambda 100,1000")
+            .said("warning", "end of the path")
+            .header());
+  }
+
+  @Test
+  void outliers() {
+    double[][] x = Cases.normal(200, 3, 1);
+    Path clean = Cli.file(folder, "clean.csv", x);
+    x[16] = new double[] {9, -9, 9};
+    Path dirty = Cli.file(folder, "dirty.csv", x);
+    Cli run = Cli.run("outliers", dirty).said("laplace", "standard deviations");
+    assertEquals("row,score,rank,outlier", run.header());
+    assertEquals("1", run.cells("rank").get(16));
+    assertEquals("true", run.cells("outlier").get(16));
+    assertEquals(1.0 / 201, Cli.run("outliers", clean, "--at", dirty).column("p_value")[16]);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "scores | --lambda 0 | --lambda must be positive",
+        "scores | --lambda NaN | --lambda must be positive",
+        "scores | --nu 500 | 0.05 to 200",
+        "scores | --kernel gaussian --nu 2 | --nu belongs",
+        "scores | --length-scale 1,2 | 2 length scales for 1",
+        "scores | --length-scale wide | --length-scale",
+        "scores | --intercept | --kernel linear",
+        "scores | --method exact --landmarks 2 | --method approximate",
+        "scores | --tolerance 0.1 --landmarks 2 | --tolerance",
+        "scores | --device 0 | --backend",
+        "scores | --lamda 1 | --lambda",
+        "sample | --size 0 | --size",
+        "regress | --target z | z",
+        "tune | --lambda 1,,2 | --lambda",
+        "outliers | --kernel linear | linear"
+      })
+  void badUsageNamesItsCause(String command, String options, String message) {
+    Cli.run(command, t, options).failed(2, message);
+  }
+
+  @Test
+  void aJobTooLargeNamesTheWayOut() {
+    Path table =
+        Cli.file(
+            folder,
+            "large.csv",
+            IntStream.range(0, 700_000).mapToObj(Integer::toString).toArray(String[]::new));
+    Cli.run("scores", table, "--backend cpu --length-scale 1")
+        .failed(1, "needed", "free", "--method approximate");
+  }
+
+  @Test
+  void aMissingDeviceIsAFailureWithATraceOnlyOnRequest() {
+    Cli.run("scores", t, "--backend cpu --device 5").failed(1, "5");
+    Cli.run("scores", t, "--backend cpu --device 5 --verbose").said("\tat ");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "scores",
+        "christoffel",
+        "density",
+        "spectral",
+        "sample",
+        "regress",
+        "tune",
+        "outliers",
+        "theory",
+        "devices"
+      })
+  void helpGivesAnExample(String command) {
+    Cli run = Cli.run(command, "--help");
+    assertEquals(0, run.status());
+    assertTrue(run.out().contains("\n  leverage " + command), run.out());
+  }
+
+  @Test
+  void anOptionThatWouldHaveNoEffectIsRefused() {
+    Cli.run("scores", t, "--kernel linear --landmarks 2").failed(2, "no landmarks");
+    Cli.run("scores", t, "--tolerance 0.1 --method exact").failed(2, "its own method");
+    Cli.run("tune", t, "--method exact --landmarks 2").failed(2, "--method approximate");
+    Cli.run("christoffel", t, "--at", t, "--landmarks-file", targets, "--query-max-rows 1")
+        .failed(2, "would cut both");
+  }
+}

@@ -1,0 +1,62 @@
+package dev.leverage.cli.io;
+
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+
+class OutputTest {
+  @TempDir Path directory;
+
+  @Test
+  void resultsReadBackExactly() {
+    double[] values = {0.1, Double.MIN_VALUE, -Math.PI};
+    for (String name : List.of("o.csv", "o.npy")) {
+      String file = directory.resolve(name).toString();
+      Output.to(file).write(List.of(Column.of("n", new long[] {7, 2, 3}), Column.of("s", values)));
+      assertArrayEquals(
+          new double[][] {{7, 2, 3}, values},
+          new TableOptions().read(file, List.of(), note -> {}).features());
+    }
+    assertThrows(IllegalStateException.class, () -> Column.of("s", new double[] {Double.NaN}));
+    assertThrows(IllegalArgumentException.class, () -> Output.to(directory + "/absent/o.csv"));
+  }
+
+  @Test
+  void aFailureHarmsNothing() throws IOException {
+    Path path = Files.writeString(directory.resolve("o"), "old");
+    assertThrows(
+        UncheckedIOException.class,
+        () ->
+            AtomicFile.write(
+                path,
+                out -> {
+                  out.write(new byte[1 << 17]);
+                  throw new IOException("full");
+                }));
+    assertEquals("old", Files.readString(path));
+    assertArrayEquals(new String[] {"o"}, directory.toFile().list());
+  }
+
+  @Test
+  @DisabledOnOs(OS.WINDOWS)
+  void linksAndPermissionsStayAndNamesAreNoFormulas() throws IOException {
+    Path path = Files.writeString(directory.resolve("o"), "old");
+    Files.setPosixFilePermissions(path, PosixFilePermissions.fromString("rw-r-----"));
+    Path link = Files.createSymbolicLink(directory.resolve("link"), path.getFileName());
+    Output.to(link.toString())
+        .write(List.of(Column.of("=1+1", new boolean[] {true}), Column.undefined("u", 1)));
+    assertEquals("'=1+1,u\ntrue,\n", Files.readString(path));
+    assertEquals("rw-r-----", PosixFilePermissions.toString(Files.getPosixFilePermissions(path)));
+  }
+}

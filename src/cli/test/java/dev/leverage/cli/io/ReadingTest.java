@@ -1,0 +1,185 @@
+package dev.leverage.cli.io;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import picocli.CommandLine;
+
+class ReadingTest {
+  private static final double[][] CLEAN = {{1.5, 3}, {-2, 4.25}};
+  @TempDir Path directory;
+  private final List<String> notes = new ArrayList<>();
+
+  private String file(String text) throws IOException {
+    return Files.writeString(directory.resolve("t"), text).toString();
+  }
+
+  private Table read(String text, String... args) throws IOException {
+    TableOptions options =
+        args.length == 0
+            ? new TableOptions()
+            : CommandLine.populateCommand(new TableOptions(), args);
+    return options.read(file(text), List.of(), notes::add);
+  }
+
+  private void refused(String text, String part) {
+    String message =
+        assertThrows(IllegalArgumentException.class, () -> read(text), part).getMessage();
+    assertTrue(message.contains(part), message);
+  }
+
+  @Test
+  void savedFormsReadLikeTheCleanFile() throws IOException {
+    for (String text :
+        List.of(
+            "\ufeffx,y\r\n1.5,-2\r\n3,4.25",
+            "sep=;\nx;y\n1,5;-2\n3;4,25\n",
+            "# x y\n1.5 -2\n3 4.25\n",
+            "My data\n x    y\n 1.5\t-2\n 3   4.25\nEnd of data\n",
+            ",x,y\n0,1.5,-2\n1,3,4.25\n",
+            "\"x\" \"y\"\n\"1\" 1.5 -2\n\"2\" 3 4.25\n",
+            "x,y\n1.5,-2,\n3,4.25,\n",
+            "c,x,y\n#f00,1.5,-2\n\"a,\nb\",3,4.25\n",
+            "Title,\nx,y\n1.5,-2\n,\n# \"a\n3,4.25\n")) {
+      Table table = read(text);
+      assertArrayEquals(CLEAN, table.features(), text);
+      assertEquals(List.of("x", "y"), table.featureNames(), text);
+    }
+    for (String text :
+        List.of(
+            "Title,,\nM,1.5,-2\nF,3,4.25\n",
+            ",0,1\n0,1.5,-2\n1,3,4.25\n",
+            "1,5 -2\n3 4,25\n",
+            "Sites, by hand, in May\n1,5;-2;ash\n3,0;4,25;oak\n")) {
+      assertArrayEquals(CLEAN, read(text).features(), text);
+    }
+  }
+
+  @Test
+  void badAndAmbiguousFilesAreRefusedWithTheirPlace() {
+    for (String cell : List.of("1.5f", "0x1p3", "1e999", "NaN", "NA", "", "inf")) {
+      refused("x,y\n1,2\n3," + cell + "\n", "line 3, column 2 (y)");
+      refused("1.5," + cell + "\n1.5,2\n3.5,4\n", "line 1, column 2");
+    }
+    refused("x,y\n1,2\n3\n4,5\n", "line 3, column 2");
+    refused("0,1,2\n1.5,2.5,3.5\n", "--header yes");
+    for (String text :
+        List.of("1,5\n2,05\n", "0,5\n1,5\n", "1,5\n2\n3,25\n", "1,1\n1,2\n2,3\n2,4\n3,5\n3,6\n")) {
+      refused(text, "--decimal comma");
+    }
+    refused("0\n0.7\n0.2\n", "--header yes");
+    refused("0,1,2,3\n5,5,7,1\n", "--header yes");
+    refused("v\nabout 0.35\n1.5\n", "line 2, column 1 (v)");
+    refused("abc,1\n0,2\n3,4\n", "line 1, column 1");
+    refused("x;y\n1.234;2\n", "--decimal");
+    refused("x,p\n1,$3\n2,$4\n", "--exclude p");
+    refused("n,x\na,1\nb,2\nTotal,3\n", "--max-rows 2");
+    refused("x,n\n1,a\n2,\"b\n3,c\n", "never closed");
+    refused("x\0,\0", "UTF-8");
+    refused("x,y\n", "no rows");
+    refused("1,".repeat(Header.MAX_COLUMNS + 1), "limit");
+    refused("1".repeat(TextSource.MAX_LINE + 1), "limit");
+  }
+
+  @Test
+  void plainSmallTablesAreReadWithAWarningOfTheOtherReading() throws IOException {
+    assertArrayEquals(new double[][] {{0, 3}, {0, 4}}, read("# points\n0,0\n3,4\n").features());
+    assertTrue(notes.get(0).matches(".*warning.*--decimal comma.*"), notes::toString);
+    notes.clear();
+    assertArrayEquals(new double[][] {{0, 1e-4}}, read("0\n1e-4\n").features());
+    assertTrue(notes.get(0).matches(".*warning.*--header yes.*"), notes::toString);
+    assertArrayEquals(new double[][] {{0, 1}, {1, 0}}, read("0 1\n1 0\n").features());
+  }
+
+  @Test
+  void optionsSettleAndDroppedRowsKeepTheirNumbers() throws IOException {
+    assertArrayEquals(
+        new double[][] {{1.5, 2.25}}, read("1,5\n2,25\n", "--decimal", "comma").features());
+    assertEquals(2, read("1,5\n2,25\n", "--separator", "comma").features().length);
+    Table table = read("id,x\n1,\n2,5\n3,NA\n4,7\n5,1\n", "--drop-missing");
+    assertArrayEquals(new double[] {5, 7, 1}, table.features()[1]);
+    assertEquals(
+        List.of(2L, 4L, 5L), List.of(table.rowNumber(0), table.rowNumber(1), table.rowNumber(2)));
+    assertTrue(notes.toString().contains("(id) merely counts"), notes.toString());
+  }
+
+  @Test
+  void queriesMatchByNameOrPosition() throws IOException {
+    TableOptions options = new TableOptions();
+    Table training = options.read(file("x,w,y\n1,9,2\n"), List.of("w"), notes::add);
+    assertArrayEquals(new double[] {9}, training.extra(0));
+    for (String text :
+        List.of(
+            "y,z,x\n-2,a,1.5\n4.25,b,3\n",
+            "1.5,-2\n3,4.25\n",
+            "1.5 7 -2\n3 7 4.25\n",
+            "# y x\n-2 1.5\n4.25 3\n",
+            "# new points\n1.5 -2\n3 4.25\n")) {
+      assertArrayEquals(
+          CLEAN, options.readQueries(file(text), training, notes::add).features(), text);
+    }
+    assertEquals(0, options.readQueries(file("x,y\n"), training, notes::add).rows());
+    assertThrows(
+        IllegalArgumentException.class,
+        () -> options.readQueries(file("1.5\n"), training, notes::add));
+  }
+
+  @Test
+  void decimalsRoundAsTheJdkDoesEvenNearTies() {
+    SplittableRandom random = new SplittableRandom(2);
+    for (int trial = 0; trial < 20_000; trial++) {
+      double x = random.nextDouble() * Math.pow(10, random.nextInt(-8, 21));
+      String text =
+          new BigDecimal(x)
+              .add(new BigDecimal(Math.ulp(x) / 2))
+              .round(new MathContext(random.nextInt(14, 22)))
+              .toString();
+      assertEquals(
+          Double.parseDouble(text),
+          Decimals.parse(text.toCharArray(), 0, text.length(), '.'),
+          text);
+    }
+  }
+
+  private Table array(String type, String fortran, String shape, byte[] data) throws IOException {
+    String header =
+        "{'descr': '" + type + "', 'fortran_order': " + fortran + ", 'shape': (" + shape + ")}";
+    String bytes =
+        NpyHeader.MAGIC
+            + "\1\0"
+            + (char) header.length()
+            + "\0"
+            + header
+            + new String(data, ISO_8859_1);
+    Path path = Files.writeString(directory.resolve("a"), bytes, ISO_8859_1);
+    return new TableOptions().read(path.toString(), List.of(), notes::add);
+  }
+
+  @Test
+  void arraysOfEveryOrderAndType() throws IOException {
+    byte[] floats = new byte[16];
+    ByteBuffer.wrap(floats).putFloat(1.5f).putFloat(3).putFloat(-2).putFloat(4.25f);
+    assertArrayEquals(CLEAN, array(">f4", "True", "2, 2", floats).features());
+    byte[] two = {0, (byte) 0xc0};
+    assertEquals(-2, array("<f2", "False", "1,", two).features()[0][0]);
+    assertEquals(-16384, array("<i2", "False", "1,", two).features()[0][0]);
+    assertEquals(49152, array("<u2", "False", "1,", two).features()[0][0]);
+    for (String shape : List.of("65536, 65536", "1, 1, 1", "2,", "")) {
+      assertThrows(IllegalArgumentException.class, () -> array("<i2", "False", shape, two));
+    }
+  }
+}

@@ -1,0 +1,75 @@
+package dev.leverage.internal.backend.cuda;
+
+import static dev.leverage.internal.backend.cuda.CudaStatus.DRIVER;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR;
+import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR;
+
+import dev.leverage.BackendException;
+import java.util.ArrayList;
+import java.util.List;
+import jcuda.driver.CUdevice;
+import jcuda.driver.CUresult;
+import jcuda.driver.JCudaDriver;
+
+/**
+ * One GPU as the driver lists it.
+ *
+ * @param architecture the compute capability, as 90 for 9.0
+ */
+record CudaDevice(int index, CUdevice handle, String name, int architecture, long bytes) {
+  private static final String NO_GPU =
+      "the NVIDIA driver sees no GPU: check nvidia-smi and CUDA_VISIBLE_DEVICES";
+
+  /** Starts the driver, and returns the newest release of CUDA that it runs, such as 12. */
+  static int startDriver() {
+    int status = JCudaDriver.cuInit(0);
+    if (status == CUresult.CUDA_ERROR_NO_DEVICE) {
+      throw new BackendException(NO_GPU);
+    }
+    if (status != CUresult.CUDA_SUCCESS) {
+      throw new BackendException(
+          DRIVER.describe("cuInit", status)
+              + ": check that nvidia-smi works, and that no stubs folder is on the library path");
+    }
+    int[] version = {0};
+    DRIVER.check("cuDriverGetVersion", JCudaDriver.cuDriverGetVersion(version));
+    return version[0] / 1000;
+  }
+
+  /** Every GPU, and at least one. */
+  static List<CudaDevice> all() {
+    int[] count = {0};
+    DRIVER.check("cuDeviceGetCount", JCudaDriver.cuDeviceGetCount(count));
+    if (count[0] == 0) {
+      throw new BackendException(NO_GPU);
+    }
+    List<CudaDevice> devices = new ArrayList<>();
+    for (int index = 0; index < count[0]; index++) {
+      CUdevice handle = new CUdevice();
+      DRIVER.check("cuDeviceGet", JCudaDriver.cuDeviceGet(handle, index));
+      byte[] name = new byte[256];
+      DRIVER.check("cuDeviceGetName", JCudaDriver.cuDeviceGetName(name, name.length, handle));
+      long[] bytes = {0};
+      DRIVER.check("cuDeviceTotalMem", JCudaDriver.cuDeviceTotalMem(bytes, handle));
+      int architecture =
+          10 * attribute(handle, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)
+              + attribute(handle, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+      String text = new String(name, UTF_8).split("\0", 2)[0];
+      devices.add(new CudaDevice(index, handle, text, architecture, bytes[0]));
+    }
+    return List.copyOf(devices);
+  }
+
+  private static int attribute(CUdevice handle, int attribute) {
+    int[] value = {0};
+    DRIVER.check(
+        "cuDeviceGetAttribute", JCudaDriver.cuDeviceGetAttribute(value, attribute, handle));
+    return value[0];
+  }
+
+  @Override
+  public String toString() {
+    return name + " (sm_" + architecture + ", " + Math.round(bytes / 0x1p30) + " GiB)";
+  }
+}

@@ -1,0 +1,129 @@
+package dev.leverage.internal.backend.cuda;
+
+import static dev.leverage.internal.backend.cuda.CudaStatus.NVRTC;
+
+import dev.leverage.BackendException;
+import dev.leverage.internal.backend.gpu.KernelSource;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.stream.Stream;
+
+/** Compiles our kernels to machine code, since a driver refuses the PTX of a newer toolkit. */
+final class KernelCompiler {
+  /** The threads in a block. */
+  static final int BLOCK = 256;
+
+  /** A compiler recurses deeply. */
+  private static final long STACK_BYTES = 32 << 20;
+
+  private final Toolkit toolkit;
+  private final String version;
+  private final List<Integer> architectures;
+  private final Map<Integer, Pending> started = new HashMap<>();
+
+  /** A cubin, and what NVRTC said while it made it. */
+  @SuppressWarnings("ArrayRecordComponent")
+  record Output(byte[] cubin, String log) {}
+
+  KernelCompiler(Toolkit toolkit) {
+    this.toolkit = toolkit;
+    int[] major = {0};
+    int[] minor = {0};
+    NVRTC.check("nvrtcVersion", toolkit.nvrtcVersion(major, minor));
+    version = major[0] + "." + minor[0];
+    int[] count = {0};
+    NVRTC.check("nvrtcGetNumSupportedArchs", toolkit.nvrtcGetNumSupportedArchs(count));
+    int[] supported = new int[count[0]];
+    NVRTC.check("nvrtcGetSupportedArchs", toolkit.nvrtcGetSupportedArchs(supported));
+    architectures = Arrays.stream(supported).sorted().boxed().toList();
+  }
+
+  static String source() {
+    return KernelSource.text(BLOCK, "cuda_status.cu");
+  }
+
+  String version() {
+    return version;
+  }
+
+  /** The targets, in rising order. */
+  List<Integer> architectures() {
+    return architectures;
+  }
+
+  boolean supports(CudaDevice device) {
+    return target(device).isPresent();
+  }
+
+  /**
+   * The device's own target, or else the first of its architecture, as sm_120 for sm_121. A nearer
+   * one may be a Tegra chip's, as sm_101 is for sm_103, and its code runs nowhere else.
+   */
+  private Optional<Integer> target(CudaDevice device) {
+    int own = device.architecture();
+    return Stream.of(own, own / 10 * 10).filter(architectures::contains).findFirst();
+  }
+
+  String whyNot(CudaDevice device) {
+    String age = device.architecture() < architectures.get(0) ? "an older" : "a newer";
+    return "CUDA %s cannot compile for %s: set %s to %s toolkit"
+        .formatted(version, device, Host.OVERRIDE, age);
+  }
+
+  /** Our kernels for one device, which a thread of their own may still be compiling. */
+  record Pending(CompletableFuture<Output> output) implements Release {
+    byte[] cubin() {
+      try {
+        return output.join().cubin();
+      } catch (CompletionException e) {
+        if (e.getCause() instanceof BackendException failure) {
+          throw failure;
+        }
+        throw e;
+      }
+    }
+
+    /** Waits, since NVRTC must not be running when the process exits. */
+    @Override
+    public void close() {
+      output.handle((result, failure) -> this).join();
+    }
+  }
+
+  /** Starts compiling for this device, unless this process has done so before. */
+  synchronized Pending start(CudaDevice device) {
+    int architecture = target(device).orElseThrow(() -> new BackendException(whyNot(device)));
+    return started.computeIfAbsent(
+        architecture,
+        target ->
+            new Pending(
+                CompletableFuture.supplyAsync(
+                    () -> compile(source(), "--gpu-architecture=sm_" + target),
+                    task -> new Thread(null, task, "leverage-nvrtc", STACK_BYTES).start())));
+  }
+
+  @SuppressWarnings("try")
+  Output compile(String source, String... options) {
+    Toolkit.Program program = toolkit.program();
+    NVRTC.check("nvrtcCreateProgram", program.create(source, "leverage.cu"));
+    try (Release release = () -> NVRTC.check("nvrtcDestroyProgram", program.destroy())) {
+      int status = program.compile(options);
+      String[] log = {""};
+      NVRTC.check("nvrtcGetProgramLog", program.getLog(log));
+      if (status != 0) {
+        throw new BackendException(
+            (NVRTC.describe("nvrtcCompileProgram", status) + "\n" + log[0]).trim());
+      }
+      long[] size = {0};
+      NVRTC.check("nvrtcGetCUBINSize", program.getCubinSize(size));
+      byte[] cubin = new byte[Math.toIntExact(size[0])];
+      NVRTC.check("nvrtcGetCUBIN", program.getCubin(cubin));
+      return new Output(cubin, log[0].trim());
+    }
+  }
+}

@@ -1,0 +1,141 @@
+package dev.leverage.internal.backend.opencl;
+
+import dev.leverage.BackendException;
+import dev.leverage.BackendKind;
+import dev.leverage.DeviceStatus;
+import dev.leverage.internal.backend.Backend;
+import dev.leverage.internal.backend.Provider;
+import java.io.File;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Finds and opens OpenCL devices. They are numbered across platforms, in the loader's order. */
+public final class OpenClProvider implements Provider {
+  /** Where Linux shows GPUs: any maker's, AMD's, NVIDIA's, Tegra's, and those of WSL. */
+  private static final List<String> GPU_FILES =
+      List.of("/dev/dri", "/dev/kfd", "/dev/nvidiactl", "/dev/nvmap", "/dev/dxg");
+
+  /** Creates the provider, and loads nothing. */
+  public OpenClProvider() {}
+
+  @Override
+  public BackendKind kind() {
+    return BackendKind.OPENCL;
+  }
+
+  @Override
+  public List<DeviceStatus> devices() {
+    try {
+      List<OpenClDevice> devices = found();
+      return IntStream.range(0, devices.size()).mapToObj(i -> status(i, devices.get(i))).toList();
+    } catch (BackendException e) {
+      return List.of(new DeviceStatus(kind(), -1, false, String.valueOf(e.getMessage())));
+    }
+  }
+
+  private DeviceStatus status(int index, OpenClDevice device) {
+    String description = device.float64() ? device.description() : lacksFloat64(device);
+    return new DeviceStatus(kind(), index, device.float64(), description);
+  }
+
+  @Override
+  public Backend open(int index) {
+    List<OpenClDevice> devices = found();
+    if (index < 0 || index >= devices.size()) {
+      throw new BackendException(
+          "there is no OpenCL device "
+              + index
+              + ": the devices are numbered from 0 to "
+              + (devices.size() - 1));
+    }
+    return open(devices.get(index));
+  }
+
+  @Override
+  public Backend openDefault() {
+    return open(best(found()));
+  }
+
+  @Override
+  public Backend openForAuto() {
+    // Asking the loader would start every installed driver, and a CPU's brings a whole compiler.
+    if ("Linux".equals(System.getProperty("os.name")) && !hasGpuFile()) {
+      throw new BackendException("no GPU for OpenCL: /dev has no GPU driver's device file");
+    }
+    return open(bestGpu(found()));
+  }
+
+  private static boolean hasGpuFile() {
+    for (String name : GPU_FILES) {
+      if (new File(name).exists()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static Backend open(OpenClDevice device) {
+    if (!device.float64()) {
+      throw new BackendException(lacksFloat64(device));
+    }
+    return new OpenClBackend(device, device.capacity(), Shape::source);
+  }
+
+  private static String lacksFloat64(OpenClDevice device) {
+    return "the OpenCL device " + device.description() + " has no float64 (cl_khr_fp64)";
+  }
+
+  /** Prefers float64, then a GPU, then a discrete one, then more memory, then the first. */
+  static OpenClDevice best(List<OpenClDevice> devices) {
+    return devices.stream()
+        .max(
+            Comparator.comparing(OpenClDevice::float64)
+                .thenComparing(OpenClDevice::gpu)
+                .thenComparing(OpenClDevice::ownMemory)
+                .thenComparingLong(device -> device.capacity().memoryBytes()))
+        .orElseThrow();
+  }
+
+  /** The best of the GPUs. On a CPU, OpenBLAS is the faster way. */
+  static OpenClDevice bestGpu(List<OpenClDevice> devices) {
+    List<OpenClDevice> gpus = devices.stream().filter(OpenClDevice::gpu).toList();
+    if (gpus.isEmpty()) {
+      throw new BackendException("no GPU for OpenCL: it has only " + best(devices).description());
+    }
+    return best(gpus);
+  }
+
+  /** The devices, or the same reason each time. */
+  static List<OpenClDevice> found() {
+    Search search = Search.RESULT;
+    if (search.devices.isEmpty()) {
+      throw new BackendException(search.reason, search.cause);
+    }
+    return search.devices;
+  }
+
+  /** Made once, since only the first use of a class that fails to load says why. */
+  private record Search(List<OpenClDevice> devices, String reason, @Nullable Throwable cause) {
+    static final Search RESULT = run();
+
+    private static Search run() {
+      if (!Loader.installed()) {
+        return new Search(List.of(), Loader.MISSING, null);
+      }
+      try {
+        return new Search(OpenClDevice.discover(), "", null);
+      } catch (RuntimeException e) {
+        return new Search(List.of(), String.valueOf(e.getMessage()), e);
+      } catch (LinkageError e) {
+        String reason =
+            String.valueOf(e.getMessage()).contains("Implementation library")
+                ? Loader.MISSING
+                : "JOCL's native library cannot be loaded from java.io.tmpdir: "
+                    + e.toString().lines().findFirst().orElseThrow();
+        return new Search(List.of(), reason, e);
+      }
+    }
+  }
+}

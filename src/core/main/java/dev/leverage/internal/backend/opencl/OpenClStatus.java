@@ -1,0 +1,34 @@
+package dev.leverage.internal.backend.opencl;
+
+import dev.leverage.BackendException;
+import java.util.function.Function;
+import org.jocl.CL;
+
+/** Turns OpenCL's status codes into exceptions. JOCL's own switch for that is process-wide. */
+final class OpenClStatus {
+  private OpenClStatus() {}
+
+  static void check(int status, String action) {
+    if (status == CL.CL_SUCCESS) {
+      return;
+    }
+    String hint =
+        switch (status) {
+          case CL.CL_MEM_OBJECT_ALLOCATION_FAILURE,
+              CL.CL_OUT_OF_RESOURCES,
+              CL.CL_OUT_OF_HOST_MEMORY ->
+              ". Another program may be holding the device's memory";
+          default -> "";
+        };
+    throw new BackendException(
+        "OpenCL failed to " + action + ": " + CL.stringFor_errorCode(status) + hint);
+  }
+
+  /** Runs a call that returns an object and leaves its status in an array. */
+  static <T> T create(String action, Function<int[], T> call) {
+    int[] status = new int[1];
+    T created = call.apply(status);
+    check(status[0], action);
+    return created;
+  }
+}

@@ -1,5 +1,0 @@
-/** The command line's pictures, drawn by XChart. Depends on the packages io, kernel and run. */
-@NullMarked
-package dev.leverage.internal.plot;
-
-import org.jspecify.annotations.NullMarked;
