@@ -1,5 +1,6 @@
 package dev.leverage;
 
+import dev.leverage.internal.task.density.ChristoffelFunction;
 import java.util.Arrays;
 
 /** The estimated density at some queries, in their order. Immutable. */
@@ -8,10 +9,10 @@ public final class Densities {
   private final boolean[] inSupport;
   private final Provenance provenance;
 
-  Densities(double[] logs, boolean[] inSupport, Provenance provenance) {
-    this.logs = logs;
-    this.inSupport = inSupport;
-    this.provenance = provenance;
+  Densities(ChristoffelFunction.DensityAnswer answer) {
+    logs = answer.logs();
+    inSupport = answer.inSupport();
+    provenance = new Provenance(answer.report());
   }
 
   /** {@return the density at each query} */

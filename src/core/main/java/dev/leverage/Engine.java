@@ -1,10 +1,15 @@
 package dev.leverage;
 
-import dev.leverage.internal.backend.Provider;
-import dev.leverage.internal.backend.cpu.CpuProvider;
-import dev.leverage.internal.backend.cuda.CudaProvider;
-import dev.leverage.internal.backend.opencl.OpenClProvider;
-import dev.leverage.internal.run.Dispatcher;
+import dev.leverage.internal.runtime.Dispatcher;
+import dev.leverage.internal.runtime.Providers;
+import dev.leverage.internal.task.RegularizationPath;
+import dev.leverage.internal.task.RidgeRegression;
+import dev.leverage.internal.task.ScoresTask;
+import dev.leverage.internal.task.SpectralTask;
+import dev.leverage.internal.task.WeightedPoints;
+import dev.leverage.internal.task.density.BandwidthSearch;
+import dev.leverage.internal.task.density.ChristoffelFunction;
+import dev.leverage.internal.task.outliers.OutlierDetector;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalDouble;
@@ -47,10 +52,7 @@ public final class Engine implements AutoCloseable {
    * @throws BackendException if a named back end is unusable, with the reason and its cure
    */
   public static Engine open(BackendKind backend) {
-    return new Engine(
-        backend == BackendKind.AUTO
-            ? new Dispatcher(providers())
-            : new Dispatcher(provider(backend), Provider::openDefault, new CpuProvider()));
+    return new Engine(Providers.open(backend));
   }
 
   /**
@@ -66,21 +68,12 @@ public final class Engine implements AutoCloseable {
       throw new IllegalArgumentException(
           "a device is a number from 0 within a named back end: cuda, opencl or cpu");
     }
-    return new Engine(
-        new Dispatcher(provider(backend), provider -> provider.open(device), new CpuProvider()));
+    return new Engine(Providers.open(backend, device));
   }
 
   /** {@return every device of every back end, and for each unusable one the reason and its cure} */
   public static List<DeviceStatus> devices() {
-    return providers().stream().flatMap(provider -> provider.devices().stream()).toList();
-  }
-
-  private static List<Provider> providers() {
-    return List.of(new CudaProvider(), new OpenClProvider(), new CpuProvider());
-  }
-
-  private static Provider provider(BackendKind kind) {
-    return providers().stream().filter(p -> p.kind() == kind).findFirst().orElseThrow();
+    return Providers.devices();
   }
 
   /**
@@ -115,7 +108,8 @@ public final class Engine implements AutoCloseable {
    * @return the scores
    */
   public Scores scores(Points points, Kernel kernel, double lambda, Method method) {
-    return Scoring.compute(dispatcher, points, kernel, lambda, method);
+    return new Scores(
+        ScoresTask.run(dispatcher, points.weighted(), kernel.spec(), lambda, method.choice()));
   }
 
   /**
@@ -127,7 +121,10 @@ public final class Engine implements AutoCloseable {
    * @return the scores of each, in order
    */
   public List<Scores> scores(List<Points> problems, Kernel kernel, double lambda) {
-    return Scoring.batch(dispatcher, List.copyOf(problems), kernel, lambda);
+    List<WeightedPoints> sets = problems.stream().map(Points::weighted).toList();
+    return ScoresTask.batch(dispatcher, sets, kernel.spec(), lambda).stream()
+        .map(Scores::new)
+        .toList();
   }
 
   /**
@@ -152,7 +149,9 @@ public final class Engine implements AutoCloseable {
    * @return the fit, which the caller closes
    */
   public Fit fit(Points points, Kernel kernel, double lambda, Method method) {
-    return Fit.of(dispatcher, points, kernel, lambda, method);
+    return new Fit(
+        ChristoffelFunction.fit(
+            dispatcher, points.weighted(), kernel.spec(), lambda, method.choice()));
   }
 
   /**
@@ -162,7 +161,8 @@ public final class Engine implements AutoCloseable {
    * @return the fit, which the caller closes
    */
   public Fit fitDensity(Points points) {
-    return fitDensity(points, DensityRule.KERNEL, OptionalDouble.empty(), Method.exact());
+    return fitDensity(
+        points, new Kernel(BandwidthSearch.KERNEL), OptionalDouble.empty(), Method.exact());
   }
 
   /**
@@ -177,7 +177,8 @@ public final class Engine implements AutoCloseable {
    * @return the fit, which the caller closes
    */
   public Fit fitDensity(Points points, Kernel kernel, OptionalDouble lambda, Method method) {
-    return DensityRule.fit(dispatcher, points, kernel, lambda, method);
+    return new Fit(
+        BandwidthSearch.fit(dispatcher, points.weighted(), kernel.spec(), lambda, method.choice()));
   }
 
   /**
@@ -188,7 +189,7 @@ public final class Engine implements AutoCloseable {
    * @return D, its logarithm and its estimated error for each λ
    */
   public SpectralValues spectral(Spectrum spectrum, double... lambdas) {
-    return SpectralValues.compute(dispatcher, spectrum, lambdas.clone());
+    return new SpectralValues(SpectralTask.compute(dispatcher, spectrum.model(), lambdas.clone()));
   }
 
   /**
@@ -200,7 +201,8 @@ public final class Engine implements AutoCloseable {
    * @return the prediction, its logarithm and its estimated error for each density
    */
   public SpectralValues predictChristoffel(Spectrum spectrum, double lambda, double... densities) {
-    return SpectralValues.predict(dispatcher, spectrum, lambda, densities);
+    return new SpectralValues(
+        SpectralTask.predict(dispatcher, spectrum.model(), lambda, densities));
   }
 
   /**
@@ -228,8 +230,10 @@ public final class Engine implements AutoCloseable {
    */
   public Regression regress(
       Points points, double[] targets, Kernel kernel, double lambda, Regression.Options options) {
-    return Regressing.compute(
-        dispatcher, points, points.perPoint(targets, "target"), kernel, lambda, options);
+    double[] y = points.perPoint(targets, "target");
+    return new Regression(
+        RidgeRegression.fit(
+            dispatcher, points.weighted(), y, kernel.spec(), lambda, options.settings()));
   }
 
   /**
@@ -245,8 +249,9 @@ public final class Engine implements AutoCloseable {
    */
   public Regression leastSquares(
       Points points, double[] targets, Kernel kernel, int size, long seed) {
-    return Linear.leastSquares(
-        dispatcher, points, points.perPoint(targets, "target"), kernel, size, seed);
+    double[] y = points.perPoint(targets, "target");
+    return new Regression(
+        RidgeRegression.onSample(dispatcher, points.weighted(), y, kernel.spec(), size, seed));
   }
 
   /**
@@ -260,7 +265,9 @@ public final class Engine implements AutoCloseable {
    * @return the values along the path
    */
   public Tuning tune(Points points, Kernel kernel, Method method, double... lambdas) {
-    return Tuning.ofScores(dispatcher, points, kernel, method, lambdas);
+    return new Tuning(
+        RegularizationPath.ofScores(
+            dispatcher, points.weighted(), kernel.spec(), method.choice(), lambdas));
   }
 
   /**
@@ -281,8 +288,10 @@ public final class Engine implements AutoCloseable {
       Kernel kernel,
       Regression.Options options,
       double... lambdas) {
-    return Tuning.ofRegression(
-        dispatcher, points, points.perPoint(targets, "target"), kernel, options, lambdas);
+    double[] y = points.perPoint(targets, "target");
+    return new Tuning(
+        RegularizationPath.ofRegression(
+            dispatcher, points.weighted(), y, kernel.spec(), options.settings(), lambdas));
   }
 
   /**
@@ -293,7 +302,8 @@ public final class Engine implements AutoCloseable {
    * @return the ranking
    */
   public Outliers outliers(Points points) {
-    return outliers(points, Screening.KERNEL, Screening.LAMBDA, Method.automatic());
+    return outliers(
+        points, new Kernel(OutlierDetector.KERNEL), OutlierDetector.LAMBDA, Method.automatic());
   }
 
   /**
@@ -307,7 +317,9 @@ public final class Engine implements AutoCloseable {
    * @return the ranking
    */
   public Outliers outliers(Points points, Kernel kernel, double lambda, Method method) {
-    return new Screening(dispatcher, points, kernel, lambda, method).ofOwnRows();
+    return new Outliers(
+        new OutlierDetector(dispatcher, points.weighted(), kernel.spec(), lambda, method.choice())
+            .ofOwnRows());
   }
 
   /**
@@ -318,7 +330,12 @@ public final class Engine implements AutoCloseable {
    * @return the ranking of the queries, with p-values
    */
   public Outliers outliers(Points clean, Points queries) {
-    return outliers(clean, queries, Screening.KERNEL, Screening.LAMBDA, Method.automatic());
+    return outliers(
+        clean,
+        queries,
+        new Kernel(OutlierDetector.KERNEL),
+        OutlierDetector.LAMBDA,
+        Method.automatic());
   }
 
   /**
@@ -334,7 +351,9 @@ public final class Engine implements AutoCloseable {
    */
   public Outliers outliers(
       Points clean, Points queries, Kernel kernel, double lambda, Method method) {
-    return new Screening(dispatcher, clean, kernel, lambda, method).ofQueries(queries);
+    OutlierDetector detector =
+        new OutlierDetector(dispatcher, clean.weighted(), kernel.spec(), lambda, method.choice());
+    return new Outliers(detector.ofQueries(queries.asQueries(clean.dimension())));
   }
 
   /**

@@ -1,13 +1,11 @@
 package dev.leverage;
 
-import dev.leverage.internal.kernel.KernelFunction;
-import dev.leverage.internal.kernel.MedianDistance;
-import dev.leverage.internal.kernel.PointSet;
-import dev.leverage.internal.kernel.Profile;
 import dev.leverage.internal.spectral.SpectralModel;
-import java.util.Arrays;
-import java.util.Objects;
-import java.util.function.Consumer;
+import dev.leverage.internal.task.KernelFamily;
+import dev.leverage.internal.task.KernelFamily.LinearFamily;
+import dev.leverage.internal.task.KernelFamily.MaternFamily;
+import dev.leverage.internal.task.KernelFamily.PolynomialFamily;
+import dev.leverage.internal.task.KernelSpec;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,42 +16,14 @@ import org.jspecify.annotations.Nullable;
  * scale is the median of the nonzero distances between the points, or 1 where all points coincide.
  */
 public final class Kernel {
-  private static final double SMALLEST_SCALE = 1e-300;
-  private static final double LARGEST_SCALE = 1e300;
+  private final KernelSpec spec;
 
-  private final Family family;
-  private final double[] lengthScales;
-  private final boolean standardized;
-
-  private sealed interface Family {}
-
-  private record Matern(double nu) implements Family {}
-
-  private record Linear(boolean intercept) implements Family {}
-
-  /** Equal by its text, whatever the model's identity. */
-  private record Polynomial(String text, SpectralModel model) implements Family {
-    @Override
-    public boolean equals(@Nullable Object other) {
-      return other instanceof Polynomial that && text.equals(that.text);
-    }
-
-    @Override
-    public int hashCode() {
-      return text.hashCode();
-    }
+  Kernel(KernelSpec spec) {
+    this.spec = spec;
   }
 
-  private Kernel(Family family, double[] lengthScales, boolean standardized) {
-    this.family = family;
-    this.lengthScales = lengthScales.clone();
-    this.standardized = standardized;
-    for (double scale : this.lengthScales) {
-      if (!(scale >= SMALLEST_SCALE && scale <= LARGEST_SCALE)) {
-        throw new IllegalArgumentException(
-            "a length scale must be positive, from 1e-300 to 1e300, not " + scale);
-      }
-    }
+  private Kernel(KernelFamily family, double... lengthScales) {
+    this(new KernelSpec(family, lengthScales.clone(), false));
   }
 
   /**
@@ -90,7 +60,7 @@ public final class Kernel {
               + nu
               + ". The Gaussian kernel is the limit of large nu");
     }
-    return new Kernel(new Matern(nu), lengthScales, false);
+    return new Kernel(new MaternFamily(nu), lengthScales);
   }
 
   /**
@@ -104,12 +74,8 @@ public final class Kernel {
    * @return the kernel
    */
   public static Kernel polynomial(String r, String q, double gamma) {
-    SpectralModel model = SpectralModel.polynomial(r, q, gamma, 0);
-    requireLine(model.dimension());
-    return new Kernel(
-        new Polynomial("R = " + r + ", Q = " + q + ", gamma = " + gamma, model),
-        new double[] {1},
-        false);
+    String text = "R = " + r + ", Q = " + q + ", gamma = " + gamma;
+    return new Kernel(new PolynomialFamily(text, SpectralModel.polynomial(r, q, gamma, 0)), 1);
   }
 
   /**
@@ -119,7 +85,7 @@ public final class Kernel {
    * @return the kernel
    */
   public static Kernel linear() {
-    return new Kernel(new Linear(false), new double[0], false);
+    return new Kernel(new LinearFamily(false));
   }
 
   /**
@@ -127,7 +93,7 @@ public final class Kernel {
    * hatvalues}
    */
   public static Kernel linearWithIntercept() {
-    return new Kernel(new Linear(true), new double[0], false);
+    return new Kernel(new LinearFamily(true));
   }
 
   /**
@@ -139,11 +105,11 @@ public final class Kernel {
    * @return the kernel, with its length scales counted in standard deviations
    */
   public Kernel standardized() {
-    if (family instanceof Polynomial) {
+    if (spec.family() instanceof PolynomialFamily) {
       throw new IllegalArgumentException(
           "a polynomial spectrum is in the units of the points, and cannot be standardized");
     }
-    return new Kernel(family, lengthScales, true);
+    return new Kernel(new KernelSpec(spec.family(), spec.lengthScales(), true));
   }
 
   /**
@@ -153,158 +119,31 @@ public final class Kernel {
    * @throws IllegalStateException for a linear or polynomial kernel
    */
   public double nu() {
-    if (family instanceof Matern matern) {
-      return matern.nu();
-    }
-    throw new IllegalStateException("the kernel has no order: " + this);
+    return spec.nu();
   }
 
   /** {@return the length scales, or an empty array where the points decide} */
   public double[] lengthScales() {
-    return lengthScales.clone();
+    return spec.lengthScales().clone();
   }
 
-  /** The same kernel with its length scales fixed in the points' own units. */
-  Kernel resolve(PointSet points, Consumer<String> notes) {
-    int d = points.dimension();
-    if (isLinear() || (!standardized && lengthScales.length > 0)) {
-      return this;
-    }
-    double[] units = standardized ? points.deviations() : new double[d];
-    Arrays.setAll(units, c -> units[c] == 0 ? 1 : units[c]);
-    Kernel scaled = this;
-    if (lengthScales.length == 0) {
-      MedianDistance median = MedianDistance.of(points, units);
-      notes.accept(
-          "length scale "
-              + median.value()
-              + (standardized ? " standard deviations" : "")
-              + ", the median distance"
-              + (median.exact() ? "" : " of " + MedianDistance.SAMPLED_PAIRS + " random pairs"));
-      scaled = new Kernel(family, new double[] {median.value()}, false);
-    }
-    if (!standardized) {
-      return scaled;
-    }
-    double[] scales = scaled.scalesFor(d);
-    Arrays.setAll(scales, c -> scales[c] * units[c]);
-    return new Kernel(family, scales, false);
-  }
-
-  /** What back ends evaluate. The length scales are fixed. */
-  KernelFunction function(int dimension) {
-    Profile profile =
-        family instanceof Matern matern
-            ? Profile.matern(matern.nu())
-            : spectrum(dimension).profile();
-    return new KernelFunction(profile, scalesFor(dimension));
-  }
-
-  /** The Fourier transform. */
-  SpectralModel spectrum(int dimension) {
-    requireStationary("a spectrum");
-    if (family instanceof Polynomial polynomial) {
-      requireLine(dimension);
-      return polynomial.model();
-    }
-    if (standardized || lengthScales.length == 0) {
-      throw new IllegalArgumentException(
-          "a spectrum needs fixed length scales: there are no points to take a median or deviations from");
-    }
-    if (dimension < 1) {
-      throw new IllegalArgumentException("the dimension must be positive, not " + dimension);
-    }
-    return SpectralModel.matern(nu(), scalesFor(dimension));
-  }
-
-  /** k(0), by which {@link #function} is divided. */
-  double variance() {
-    return family instanceof Polynomial polynomial ? polynomial.model().variance() : 1;
-  }
-
-  /** The same family with other length scales. */
-  Kernel withLengthScales(double... others) {
-    return new Kernel(family, others, standardized);
-  }
-
-  /** A linear kernel with the column of ones. */
-  Kernel withIntercept() {
-    return new Kernel(new Linear(true), lengthScales, standardized);
-  }
-
-  boolean isLinear() {
-    return family instanceof Linear;
-  }
-
-  boolean hasIntercept() {
-    return family instanceof Linear linear && linear.intercept();
-  }
-
-  boolean isStandardized() {
-    return standardized;
-  }
-
-  void requireStationary(String what) {
-    if (isLinear()) {
-      throw new IllegalArgumentException(
-          what + " needs a translation-invariant kernel, which the linear kernel is not");
-    }
-  }
-
-  private static void requireLine(int dimension) {
-    if (dimension != 1) {
-      throw new IllegalArgumentException(
-          "a polynomial spectrum is a kernel in one dimension only, not in "
-              + dimension
-              + ". In more, it gives the spectral quantities");
-    }
-  }
-
-  private double[] scalesFor(int dimension) {
-    if (lengthScales.length != 1 && lengthScales.length != dimension) {
-      throw new IllegalArgumentException(
-          "there are "
-              + lengthScales.length
-              + " length scales for "
-              + dimension
-              + " coordinates: give one, or one for each");
-    }
-    double[] scales = new double[dimension];
-    Arrays.setAll(scales, c -> lengthScales[c % lengthScales.length]);
-    return scales;
+  KernelSpec spec() {
+    return spec;
   }
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof Kernel that
-        && family.equals(that.family)
-        && standardized == that.standardized
-        && Arrays.equals(lengthScales, that.lengthScales);
+    return other instanceof Kernel that && spec.equals(that.spec);
   }
 
   @Override
   public int hashCode() {
-    return Objects.hash(family, standardized, Arrays.hashCode(lengthScales));
+    return spec.hashCode();
   }
 
   /** Describes the kernel for people to read. */
   @Override
   public String toString() {
-    if (family instanceof Polynomial polynomial) {
-      return "polynomial spectrum " + polynomial.text();
-    }
-    String suffix = standardized ? ", standardized" : "";
-    if (isLinear()) {
-      return (hasIntercept() ? "linear with intercept" : "linear") + suffix;
-    }
-    double nu = nu();
-    String name = nu == 0.5 ? "laplace" : Double.isInfinite(nu) ? "gaussian" : "matern " + nu;
-    String scales =
-        switch (lengthScales.length) {
-          case 0 -> "median length scale";
-          case 1 -> "length scale " + lengthScales[0];
-          default -> "length scales " + Arrays.toString(lengthScales);
-        };
-    return name + ", " + scales + suffix;
+    return spec.toString();
   }
 }

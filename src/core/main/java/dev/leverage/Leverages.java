@@ -1,5 +1,6 @@
 package dev.leverage;
 
+import dev.leverage.internal.task.density.ChristoffelFunction;
 import java.util.Arrays;
 
 /** The leverage and the Christoffel function at some queries, in their order. Immutable. */
@@ -7,9 +8,9 @@ public final class Leverages {
   private final double[] values;
   private final Provenance provenance;
 
-  Leverages(double[] values, Provenance provenance) {
-    this.values = values;
-    this.provenance = provenance;
+  Leverages(ChristoffelFunction.LeverageAnswer answer) {
+    values = answer.values();
+    provenance = new Provenance(answer.report());
   }
 
   /** {@return the leverage s(z) at each query, from 0 to k(0) / λ} */

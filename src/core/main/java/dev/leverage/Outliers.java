@@ -1,47 +1,28 @@
 package dev.leverage;
 
-import org.jspecify.annotations.Nullable;
+import dev.leverage.internal.task.outliers.OutlierDetector;
 
 /** Rows ranked by how little the other rows explain them, in input order. Immutable. */
 public final class Outliers {
-  private final double[] scores;
-  private final int[] ranks;
-  private final boolean[] flags;
-  private final double @Nullable [] pValues;
-  private final Kernel kernel;
-  private final double lambda;
-  private final Provenance provenance;
+  private final OutlierDetector.Ranking ranking;
 
-  Outliers(
-      double[] scores,
-      int[] ranks,
-      boolean[] flags,
-      double @Nullable [] pValues,
-      Kernel kernel,
-      double lambda,
-      Provenance provenance) {
-    this.scores = scores;
-    this.ranks = ranks;
-    this.flags = flags;
-    this.pValues = pValues;
-    this.kernel = kernel;
-    this.lambda = lambda;
-    this.provenance = provenance;
+  Outliers(OutlierDetector.Ranking ranking) {
+    this.ranking = ranking;
   }
 
   /** {@return each row's leverage in a fit that does not hold it. Higher is more outlying} */
   public double[] scores() {
-    return scores.clone();
+    return ranking.scores().clone();
   }
 
   /** {@return each row's rank, from 1 for the most outlying. Equal scores rank in input order} */
   public int[] ranks() {
-    return ranks.clone();
+    return ranking.ranks().clone();
   }
 
   /** {@return whether each row is an outlier, by a rule that a later release may make better} */
   public boolean[] flags() {
-    return flags.clone();
+    return ranking.flags().clone();
   }
 
   /**
@@ -52,6 +33,7 @@ public final class Outliers {
    * @throws IllegalStateException unless queries were scored against clean points
    */
   public double[] pValues() {
+    double[] pValues = ranking.pValues();
     if (pValues == null) {
       throw new IllegalStateException(
           "only queries that are scored against clean points have p-values");
@@ -61,16 +43,16 @@ public final class Outliers {
 
   /** {@return the kernel that was used, with its length scales fixed in the points' units} */
   public Kernel kernel() {
-    return kernel;
+    return new Kernel(ranking.kernel());
   }
 
   /** {@return the regularisation λ that was used} */
   public double lambda() {
-    return lambda;
+    return ranking.lambda();
   }
 
   /** {@return how the scores were made, and any warnings} */
   public Provenance provenance() {
-    return provenance;
+    return new Provenance(ranking.report());
   }
 }

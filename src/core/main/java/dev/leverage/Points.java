@@ -1,6 +1,7 @@
 package dev.leverage;
 
 import dev.leverage.internal.kernel.PointSet;
+import dev.leverage.internal.task.WeightedPoints;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -102,12 +103,8 @@ public final class Points {
     return set.dimension();
   }
 
-  PointSet set() {
-    return set;
-  }
-
-  double @Nullable [] weights() {
-    return weights;
+  WeightedPoints weighted() {
+    return new WeightedPoints(set, weights);
   }
 
   /** A checked copy of one finite value for each point. */

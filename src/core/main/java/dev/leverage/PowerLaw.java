@@ -1,6 +1,7 @@
 package dev.leverage;
 
 import dev.leverage.internal.spectral.SpectralModel;
+import dev.leverage.internal.task.Lambda;
 
 /** How D(λ) and the leverage behave as λ tends to 0. Immutable. */
 public final class PowerLaw {
@@ -34,7 +35,7 @@ public final class PowerLaw {
    * @return λ^a / q0
    */
   public double asymptote(double lambda) {
-    Setup.checkLambda(lambda);
+    Lambda.check(lambda);
     return Math.exp(exponent * Math.log(lambda) - logQ0);
   }
 
@@ -46,7 +47,7 @@ public final class PowerLaw {
    * @return q0 λ^-a p^(a-1)
    */
   public double leverage(double lambda, double density) {
-    Setup.checkLambda(lambda);
+    Lambda.check(lambda);
     double logP = Math.log(SpectralModel.requirePositive("the density", density));
     return Math.exp(logQ0 - exponent * Math.log(lambda) + (exponent - 1) * logP);
   }

@@ -1,44 +1,26 @@
 package dev.leverage;
 
-import dev.leverage.internal.kernel.PointSet;
-import dev.leverage.internal.linear.LinearFunction;
-import dev.leverage.internal.run.Dispatcher;
-import dev.leverage.internal.run.HatDiagonal;
-import dev.leverage.internal.run.Job;
-import dev.leverage.internal.run.Predictor;
-import dev.leverage.internal.run.RidgeFit;
-import org.jspecify.annotations.Nullable;
+import dev.leverage.internal.task.RidgeRegression;
+import dev.leverage.internal.task.SolverChoice;
 
 /**
  * A kernel ridge regression: the f that minimises Σ w_i (y_i - f(x_i))² + λ‖f‖², where w_i = 1/n in
  * a sample. It holds no device memory, and predicts for as long as its engine is open.
  */
 public final class Regression {
-  private final Dispatcher dispatcher;
-  private final Predictor function;
-  private final int dimension;
-  private final int[] landmarks;
-  private final @Nullable InSample inSample;
-  private final Kernel kernel;
-  private final Provenance provenance;
+  private final RidgeRegression fit;
 
   /** The settings of a regression. Immutable. */
   public static final class Options {
-    private final int landmarks;
-    private final long seed;
-    private final boolean intercept;
-    private final boolean leaveOneOut;
+    private final RidgeRegression.Settings settings;
 
-    private Options(int landmarks, long seed, boolean intercept, boolean leaveOneOut) {
-      this.landmarks = landmarks;
-      this.seed = seed;
-      this.intercept = intercept;
-      this.leaveOneOut = leaveOneOut;
+    private Options(SolverChoice choice, boolean intercept, boolean leaveOneOut) {
+      settings = new RidgeRegression.Settings(choice, intercept, leaveOneOut);
     }
 
     /** {@return an exact regression with no intercept, and with leave-one-out residuals} */
     public static Options defaults() {
-      return new Options(0, 0, false, true);
+      return new Options(SolverChoice.EXACT, false, true);
     }
 
     /**
@@ -49,46 +31,29 @@ public final class Regression {
      * @return the changed settings
      */
     public Options withLandmarks(int count, long seed) {
-      return new Options(Method.checkLandmarks(count), seed, intercept, leaveOneOut);
+      SolverChoice choice =
+          new SolverChoice(
+              SolverChoice.Kind.SUBSET_OF_REGRESSORS, SolverChoice.checkRank(count), null, 0, seed);
+      return new Options(choice, settings.intercept(), settings.leaveOneOut());
     }
 
     /** {@return these settings with a constant term that is not penalised} */
     public Options withIntercept() {
-      return new Options(landmarks, seed, true, leaveOneOut);
+      return new Options(settings.choice(), true, settings.leaveOneOut());
     }
 
     /** {@return these settings for predictions alone, which halves the cost} */
     public Options withoutLeaveOneOut() {
-      return new Options(landmarks, seed, intercept, false);
+      return new Options(settings.choice(), settings.intercept(), false);
     }
 
-    int landmarks() {
-      return landmarks;
-    }
-
-    long seed() {
-      return seed;
-    }
-
-    boolean intercept() {
-      return intercept;
-    }
-
-    boolean leaveOneOut() {
-      return leaveOneOut;
+    RidgeRegression.Settings settings() {
+      return settings;
     }
   }
 
-  Regression(
-      Dispatcher dispatcher, Job job, Setup setup, double[] y, RidgeFit fit, int[] landmarks) {
-    this.dispatcher = dispatcher;
-    this.landmarks = landmarks;
-    function = fit.function();
-    dimension = setup.points().dimension();
-    HatDiagonal hat = fit.hat();
-    inSample = hat == null ? null : new InSample(job, setup, y, fit, hat);
-    kernel = setup.kernel();
-    provenance = setup.provenance(job);
+  Regression(RidgeRegression fit) {
+    this.fit = fit;
   }
 
   /**
@@ -98,9 +63,7 @@ public final class Regression {
    * @return the prediction at each
    */
   public double[] predict(Points queries) {
-    PointSet set = queries.asQueries(dimension);
-    return InSample.finite(
-        dispatcher.run(function.flopsPerQuery() * set.size(), job -> function.at(job, set)));
+    return fit.predict(queries.asQueries(fit.dimension()));
   }
 
   /**
@@ -110,7 +73,7 @@ public final class Regression {
    * @throws IllegalStateException after {@link Options#withoutLeaveOneOut}
    */
   public double[] fitted() {
-    return inSample().fitted().clone();
+    return fit.requireLeaveOneOut().fitted().clone();
   }
 
   /**
@@ -122,7 +85,7 @@ public final class Regression {
    * @throws IllegalStateException after {@link Options#withoutLeaveOneOut}
    */
   public double[] leaveOneOutResiduals() {
-    return inSample().leaveOneOut().clone();
+    return fit.requireLeaveOneOut().residuals().clone();
   }
 
   /**
@@ -130,7 +93,7 @@ public final class Regression {
    * standardized}
    */
   public double intercept() {
-    return function.constant();
+    return fit.function().constant();
   }
 
   /**
@@ -141,32 +104,21 @@ public final class Regression {
    * @throws IllegalStateException unless the kernel is linear
    */
   public double[] coefficients() {
-    if (!(function instanceof LinearFunction linear)) {
-      throw new IllegalStateException("only a linear kernel has a coefficient for each coordinate");
-    }
-    return linear.slopes().clone();
+    return fit.slopes().clone();
   }
 
   /** {@return the indices of the points that are landmarks, and none for an exact regression} */
   public int[] landmarks() {
-    return landmarks.clone();
+    return fit.landmarks().clone();
   }
 
   /** {@return the kernel that was used, with its length scales fixed in the points' units} */
   public Kernel kernel() {
-    return kernel;
+    return new Kernel(fit.kernel());
   }
 
   /** {@return how the regression was made, and any warnings} */
   public Provenance provenance() {
-    return provenance;
-  }
-
-  InSample inSample() {
-    if (inSample == null) {
-      throw new IllegalStateException(
-          "this regression was fitted without leave-one-out residuals: use predict");
-    }
-    return inSample;
+    return new Provenance(fit.report());
   }
 }

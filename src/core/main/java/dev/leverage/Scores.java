@@ -1,29 +1,20 @@
 package dev.leverage;
 
-import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
+import dev.leverage.internal.model.ScoreBounds;
+import dev.leverage.internal.random.ImportanceSample;
+import dev.leverage.internal.task.ScoresTask;
 
 /** The leverage score of each point: the diagonal of K (K + nλI)⁻¹, in input order. Immutable. */
 public final class Scores {
-  private final double[] values;
-  private final Accuracy accuracy;
-  private final Kernel kernel;
-  private final Provenance provenance;
+  private final ScoresTask.RowScores scores;
 
-  @SuppressWarnings("ArrayRecordComponent") // passed along, never compared
-  record Accuracy(
-      int landmarks, double error, double @Nullable [] lower, double @Nullable [] upper) {}
-
-  Scores(double[] values, Accuracy accuracy, Kernel kernel, Provenance provenance) {
-    this.values = values;
-    this.accuracy = accuracy;
-    this.kernel = kernel;
-    this.provenance = provenance;
+  Scores(ScoresTask.RowScores scores) {
+    this.scores = scores;
   }
 
   /** {@return the number of points} */
   public int size() {
-    return values.length;
+    return scores.values().length;
   }
 
   /**
@@ -33,22 +24,22 @@ public final class Scores {
    * @return its score, from 0 to 1
    */
   public double get(int row) {
-    return values[row];
+    return scores.values()[row];
   }
 
   /** {@return a copy of all scores} */
   public double[] values() {
-    return values.clone();
+    return scores.values().clone();
   }
 
   /** {@return the sum of the scores} */
   public double effectiveDimension() {
-    return Arrays.stream(values).sum();
+    return scores.effectiveDimension();
   }
 
   /** {@return the number of landmarks that were used, which is 0 for the exact method} */
   public int landmarks() {
-    return accuracy.landmarks();
+    return scores.rank();
   }
 
   /**
@@ -58,7 +49,7 @@ public final class Scores {
    * @return the estimate
    */
   public double estimatedError() {
-    return accuracy.error();
+    return scores.error();
   }
 
   /**
@@ -68,7 +59,7 @@ public final class Scores {
    * @throws IllegalStateException unless the method was {@link Method#tolerance}
    */
   public double[] lowerBounds() {
-    return copy(accuracy.lower());
+    return bounds().lower().clone();
   }
 
   /**
@@ -78,7 +69,7 @@ public final class Scores {
    * @throws IllegalStateException unless the method was {@link Method#tolerance}
    */
   public double[] upperBounds() {
-    return copy(accuracy.upper());
+    return bounds().upper().clone();
   }
 
   /**
@@ -90,7 +81,7 @@ public final class Scores {
    * @return the rows and their weights
    */
   public Sample sample(int size, long seed) {
-    return Sample.withReplacement(values, size, seed);
+    return new Sample(ImportanceSample.withReplacement(scores.values(), size, seed));
   }
 
   /**
@@ -102,23 +93,24 @@ public final class Scores {
    * @return the rows and their weights
    */
   public Sample sampleDistinct(int size, long seed) {
-    return Sample.distinct(values, size, seed);
+    return new Sample(ImportanceSample.distinct(scores.values(), size, seed));
   }
 
   /** {@return the kernel that was used, with its length scales fixed in the points' units} */
   public Kernel kernel() {
-    return kernel;
+    return new Kernel(scores.kernel());
   }
 
   /** {@return how the scores were made, and any warnings} */
   public Provenance provenance() {
-    return provenance;
+    return new Provenance(scores.report());
   }
 
-  private static double[] copy(double @Nullable [] bounds) {
+  private ScoreBounds bounds() {
+    ScoreBounds bounds = scores.bounds();
     if (bounds == null) {
       throw new IllegalStateException("only scores computed with Method.tolerance have bounds");
     }
-    return bounds.clone();
+    return bounds;
   }
 }

@@ -25,7 +25,7 @@ public final class Spectrum {
    */
   public static Spectrum of(Kernel kernel, int dimension) {
     return new Spectrum(
-        kernel.spectrum(SpectralModel.requireDimension(dimension)), kernel.toString());
+        kernel.spec().spectrum(SpectralModel.requireDimension(dimension)), kernel.toString());
   }
 
   /**

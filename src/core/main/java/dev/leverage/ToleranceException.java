@@ -9,7 +9,14 @@ public final class ToleranceException extends RuntimeException {
   /** The relative width of the bounds. */
   private final double reached;
 
-  ToleranceException(double wanted, double reached, String reason) {
+  /**
+   * Creates the exception.
+   *
+   * @param wanted the tolerance that was asked for
+   * @param reached the relative width of the bounds
+   * @param reason why they are no closer, and what to try
+   */
+  public ToleranceException(double wanted, double reached, String reason) {
     super(
         String.format(
             Locale.ROOT,

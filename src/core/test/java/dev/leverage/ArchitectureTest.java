@@ -1,6 +1,7 @@
 package dev.leverage;
 
 import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.simpleName;
@@ -8,16 +9,28 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.leverage.internal.backend.Dense;
+import dev.leverage.internal.backend.Matrix;
+import dev.leverage.internal.runtime.Providers;
+import dev.leverage.internal.task.SolverChoice;
+import java.io.IOException;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -28,9 +41,21 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Who may depend on whom. */
 class ArchitectureTest {
   private static final String API = "dev.leverage";
-  private static final String[] COMMAND_LINE = {
-    "..internal.cli..", "..internal.io..", "..internal.plot.."
-  };
+  private static final String INTERNAL = "dev.leverage.internal.";
+
+  /** From the top down. A class may use its own layer and those below it. */
+  private static final List<String> LAYERS =
+      List.of("task", "solver", "spectral", "model", "runtime", "backend", "kernel", "random");
+
+  /** The public types that any layer may use. */
+  private static final DescribedPredicate<JavaClass> LEAF =
+      belongToAnyOf(
+          BackendKind.class,
+          DeviceStatus.class,
+          ProgressListener.class,
+          BackendException.class,
+          InsufficientMemoryException.class,
+          ToleranceException.class);
 
   private static JavaClasses source;
 
@@ -48,14 +73,90 @@ class ArchitectureTest {
     source = null;
   }
 
+  @Test
+  void nothingCallsUpwards() {
+    List<String> upwards =
+        source.stream()
+            .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
+            .filter(use -> use.getTargetClass().getPackageName().startsWith(API))
+            .filter(
+                use ->
+                    layer(use.getTargetClass().getBaseComponentType())
+                        < layer(use.getOriginClass()))
+            .map(Object::toString)
+            .toList();
+    assertEquals(List.of(), upwards);
+  }
+
+  private static int layer(JavaClass type) {
+    if (type.getPackageName().equals(API)) {
+      return LEAF.test(type) ? LAYERS.size() : -1;
+    }
+    int layer = LAYERS.indexOf(type.getPackageName().split("\\.", -1)[3]);
+    assertTrue(layer >= 0, () -> type + " is in no layer");
+    return layer;
+  }
+
+  @Test
+  void packagesFormNoCycle() {
+    slices().matching(INTERNAL + "(**)").should().beFreeOfCycles().check(source);
+  }
+
+  @Test
+  void theApiReachesNeitherSolversNorDevices() {
+    noClasses()
+        .that()
+        .resideInAPackage(API)
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(INTERNAL + "solver..", INTERNAL + "backend..")
+        .check(source);
+  }
+
+  @Test
+  void theApiPackageHoldsOnlyPublicTypes() {
+    classes()
+        .that()
+        .resideInAPackage(API)
+        .and()
+        .doNotHaveSimpleName("package-info")
+        .should()
+        .bePublic()
+        .check(source);
+  }
+
+  @Test
+  void onlyTheChoiceNamesASolver() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage(INTERNAL + "solver..")
+        .and()
+        .doNotBelongToAnyOf(SolverChoice.class)
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage(INTERNAL + "solver.*")
+        .check(source);
+  }
+
+  @Test
+  void tasksDoNoLinearAlgebra() {
+    noClasses()
+        .that()
+        .resideInAPackage(INTERNAL + "task..")
+        .should()
+        .dependOnClassesThat()
+        .belongToAnyOf(Matrix.class, Dense.class)
+        .check(source);
+  }
+
   /** LAPACK's QR and SVD work on the host's arrays, whichever back end is open. */
   @Test
-  void onlyTheEngineNamesABackEnd() {
+  void onlyTheProvidersNameABackEnd() {
     noClasses()
         .that()
         .resideOutsideOfPackage("..internal.backend.*")
         .and()
-        .doNotBelongToAnyOf(Engine.class)
+        .doNotBelongToAnyOf(Providers.class)
         .should()
         .dependOnClassesThat(
             resideInAPackage("..internal.backend.*").and(not(simpleName("Lapack"))))
@@ -66,7 +167,7 @@ class ArchitectureTest {
   void algorithmsDoNotAskWhichBackEndTheyRunOn() {
     noClasses()
         .that()
-        .resideOutsideOfPackages(API, "..internal.backend..", "..internal.run", "..internal.cli..")
+        .resideOutsideOfPackages(API, "..internal.backend..", "..internal.runtime")
         .should()
         .dependOnClassesThat()
         .belongToAnyOf(BackendKind.class)
@@ -102,25 +203,33 @@ class ArchitectureTest {
         .check(source);
   }
 
-  /** The command line's dependencies are optional, so a library user does not have them. */
+  /** The library's messages reach users of the API, who have no flags. NVRTC has its own. */
   @Test
-  void theLibraryNeedsNothingOfTheCommandLine() {
-    classes()
-        .that()
-        .resideOutsideOfPackages(COMMAND_LINE)
-        .should()
-        .onlyDependOnClassesThat(
-            resideInAnyPackage(
-                    "dev.leverage..",
-                    "java..",
-                    "com.sun.management",
-                    "org.jspecify..",
-                    "org.apache.commons.numbers..",
-                    "org.bytedeco..",
-                    "org.jocl..",
-                    "jcuda..")
-                .and(not(resideInAnyPackage(COMMAND_LINE))))
-        .check(source);
+  void noTextOfTheLibraryNamesAFlag() throws IOException {
+    Pattern flag = Pattern.compile("[\"( ]--(?!gpu-architecture|add-modules)[a-z]");
+    for (Path file : javaFiles("src/core/main")) {
+      assertFalse(flag.matcher(Files.readString(file)).find(), file::toString);
+    }
+  }
+
+  @Test
+  void noTwoClassesShareAName() throws IOException {
+    Map<String, Path> seen = new HashMap<>();
+    for (Path file : javaFiles("src", "benchmarks/src", ".ci")) {
+      assertEquals(null, seen.put(file.getFileName().toString(), file), file::toString);
+    }
+  }
+
+  private static List<Path> javaFiles(String... folders) throws IOException {
+    List<Path> found = new ArrayList<>();
+    for (String folder : folders) {
+      try (Stream<Path> files = Files.walk(Path.of(folder))) {
+        files
+            .filter(file -> file.getFileName().toString().matches("\\w+\\.java"))
+            .forEach(found::add);
+      }
+    }
+    return found;
   }
 
   @Test

@@ -139,11 +139,11 @@ class EngineTest {
 
   @Test
   void aMatrixLargerThanTheHeapNeedsNoFlag() {
-    Fork.run(List.of("-Xmx256m"), Map.of(), Chain.class).succeeded();
+    Fork.run(List.of("-Xmx256m"), Map.of(), LongChain.class).succeeded();
   }
 
-  static final class Chain {
-    private Chain() {}
+  static final class LongChain {
+    private LongChain() {}
 
     public static void main(String[] arguments) {
       try (Engine engine = Engine.open(BackendKind.CPU)) {

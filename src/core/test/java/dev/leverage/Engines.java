@@ -3,7 +3,7 @@ package dev.leverage;
 import dev.leverage.internal.backend.Backend;
 import dev.leverage.internal.backend.Provider;
 import dev.leverage.internal.backend.cpu.CpuProvider;
-import dev.leverage.internal.run.Dispatcher;
+import dev.leverage.internal.runtime.Dispatcher;
 import dev.leverage.testing.TestBackend;
 import java.util.List;
 

@@ -196,7 +196,7 @@ class ScoresTest extends OnBackend {
       assertTrue(
           e.getMessage().contains(e.bytesNeeded() + " bytes")
               && e.getMessage().contains(e.bytesFree() + " bytes")
-              && e.getMessage().contains("--method approximate"));
+              && e.getMessage().contains("the approximate method"));
       assertEquals(0, watched.peakBytes());
     }
   }

@@ -100,7 +100,7 @@ class ToleranceTest extends OnBackend {
               ToleranceException.class,
               () -> small.scores(points, Kernel.laplace(1), 1e-3, Method.tolerance(0.01)));
       assertTrue(failure.reached() > 0.01);
-      assertTrue(failure.getMessage().contains("--method approximate"), failure::getMessage);
+      assertTrue(failure.getMessage().contains("the approximate method"), failure::getMessage);
     }
   }
 

@@ -2,12 +2,12 @@ package dev.leverage.benchmarks;
 
 import dev.leverage.internal.backend.Arena;
 import dev.leverage.internal.backend.BufferPool;
-import dev.leverage.internal.exact.Factor;
 import dev.leverage.internal.kernel.KernelFunction;
 import dev.leverage.internal.kernel.PointSet;
 import dev.leverage.internal.kernel.Profile;
-import dev.leverage.internal.run.Job;
-import dev.leverage.internal.run.Problem;
+import dev.leverage.internal.runtime.Job;
+import dev.leverage.internal.solver.Problem;
+import dev.leverage.internal.solver.exact.Factor;
 import java.util.Arrays;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;

@@ -25,7 +25,7 @@ final class Directions {
     }
   }
 
-  private record Panel(double from, double to, Sum sum) {}
+  private record SpherePanel(double from, double to, Sum sum) {}
 
   /** On the Gauss rule. The Kronrod rule, which is the one kept, has several digits more. */
   private static final double TOLERANCE = 1e-9;
@@ -152,12 +152,12 @@ final class Directions {
 
   /** Integrates over [0, pi], always halving the panel with the largest share of an error. */
   private Sum adapt(DoubleFunction<Sum> f, double tolerance) {
-    List<Panel> panels =
+    List<SpherePanel> panels =
         new ArrayList<>(List.of(panel(f, 0, Math.PI / 2), panel(f, Math.PI / 2, Math.PI)));
     int count = panels.get(0).sum.probes.length;
     while (true) {
       Sum total = new Sum(new double[rays.length()], new double[count], new double[count]);
-      for (Panel panel : panels) {
+      for (SpherePanel panel : panels) {
         addTo(total.probes, 1, panel.sum.probes);
         addTo(total.errors, 1, panel.sum.errors);
       }
@@ -175,14 +175,14 @@ final class Directions {
         worst = share > most ? i : worst;
         most = Math.max(most, share);
       }
-      Panel split = panels.get(worst);
+      SpherePanel split = panels.get(worst);
       double middle = (split.from + split.to) / 2;
       panels.set(worst, panel(f, split.from, middle));
       panels.add(panel(f, middle, split.to));
     }
   }
 
-  private Panel panel(DoubleFunction<Sum> f, double from, double to) {
+  private SpherePanel panel(DoubleFunction<Sum> f, double from, double to) {
     double[] vector = new double[rays.length()];
     double[] gap = new double[rays.length()];
     double[] errors = new double[rays.probeCount()];
@@ -193,7 +193,7 @@ final class Directions {
       addTo(errors, (to - from) * Kronrod.WEIGHTS[j], inner.errors);
     }
     addTo(errors, 1, Arrays.stream(rays.probe(gap)).map(Math::abs).toArray());
-    return new Panel(from, to, new Sum(vector, rays.probe(vector), errors));
+    return new SpherePanel(from, to, new Sum(vector, rays.probe(vector), errors));
   }
 
   /** The error is twice the larger change from the two rules before, as one may agree by chance. */

@@ -75,7 +75,7 @@ final class MaternSpectrum extends SpectralModel {
   }
 
   @Override
-  public Optional<PowerLaw> powerLaw() {
+  public Optional<Asymptote> powerLaw() {
     if (gaussian) {
       return Optional.empty();
     }
@@ -83,7 +83,7 @@ final class MaternSpectrum extends SpectralModel {
     double half = dimension / 2.0;
     double sine = Math.sin(Math.PI * Math.min(half, nu) / gamma);
     double logQ0 = Math.log(Math.PI / sine / gamma) - LogBeta.value(nu, half) - nu / gamma * logA;
-    return Optional.of(new PowerLaw(half / gamma, logQ0));
+    return Optional.of(new Asymptote(half / gamma, logQ0));
   }
 
   @Override

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 final class PolynomialSpectrum extends SpectralModel {
   private final Symbol symbol;
   private final double logVariance;
-  private final PowerLaw powerLaw;
+  private final Asymptote powerLaw;
   private final LevelLaw levels;
   private @Nullable Profile profile;
 
@@ -43,7 +43,7 @@ final class PolynomialSpectrum extends SpectralModel {
             error + 2 * Kronrod.EPSILON * (Math.abs(log) + 1 / rest));
     double limit = rays.farFactor(vector, Double.POSITIVE_INFINITY);
     double sine = Math.sin(Math.PI * Math.min(exponent, rest));
-    powerLaw = new PowerLaw(exponent, logFactor + Math.log(limit * Math.PI / sine));
+    powerLaw = new Asymptote(exponent, logFactor + Math.log(limit * Math.PI / sine));
   }
 
   @Override
@@ -57,7 +57,7 @@ final class PolynomialSpectrum extends SpectralModel {
   }
 
   @Override
-  public Optional<PowerLaw> powerLaw() {
+  public Optional<Asymptote> powerLaw() {
     return Optional.of(powerLaw);
   }
 

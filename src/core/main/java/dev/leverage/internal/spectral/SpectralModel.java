@@ -6,7 +6,7 @@ import java.util.Optional;
 /** A kernel given by its Fourier transform q. Immutable, and safe to share between threads. */
 public abstract sealed class SpectralModel permits MaternSpectrum, PolynomialSpectrum {
   /** D(lambda) ~ lambda^exponent / q0 as lambda tends to 0. */
-  public record PowerLaw(double exponent, double logQ0) {}
+  public record Asymptote(double exponent, double logQ0) {}
 
   private static final int MOST_DIMENSIONS = 10_000;
 
@@ -33,7 +33,7 @@ public abstract sealed class SpectralModel permits MaternSpectrum, PolynomialSpe
   }
 
   /** Empty for the Gaussian, for which the localisation theorem is not established either. */
-  public abstract Optional<PowerLaw> powerLaw();
+  public abstract Optional<Asymptote> powerLaw();
 
   /** k / k(0), with distances in length scales. A polynomial spectrum has one only if d = 1. */
   public abstract Profile profile();

@@ -19,7 +19,7 @@ class TransformTest {
   @Test
   void powerLawMatchesTheReference() {
     for (double[] row : Reference.table("q0")) {
-      SpectralModel.PowerLaw law = matern(row[0], row[1], row[2]).powerLaw().orElseThrow();
+      SpectralModel.Asymptote law = matern(row[0], row[1], row[2]).powerLaw().orElseThrow();
       assertEquals(Math.log(row[3]), law.logQ0(), 1e-13);
       assertEquals(row[2] / (2 * row[0] + row[2]), law.exponent(), 1e-15);
     }

@@ -27,12 +27,12 @@ final class HostBuffer implements Buffer {
     }
     block = allocated;
     address = (block.address() + ALIGNMENT - 1) & -ALIGNMENT;
-    doubles = new Address(address).capacity(length).asBuffer();
+    doubles = new HostAddress(address).capacity(length).asBuffer();
   }
 
   /** The address of a view's first entry. */
   static DoublePointer pointer(Matrix a) {
-    return new Address(of(a).address + a.offset() * Double.BYTES);
+    return new HostAddress(of(a).address + a.offset() * Double.BYTES);
   }
 
   /** Copies {@code count} entries of a column, from {@code row} down, to an array. */
@@ -82,8 +82,8 @@ final class HostBuffer implements Buffer {
     }
   }
 
-  private static final class Address extends DoublePointer {
-    Address(long at) {
+  private static final class HostAddress extends DoublePointer {
+    HostAddress(long at) {
       address = at;
     }
   }

@@ -15,7 +15,7 @@ import jcuda.driver.JCudaDriver;
 /** Doubles in a GPU's memory, and their copies to and from the host. */
 final class DeviceBuffer implements Buffer {
   private final Context context;
-  private final Address start = new Address();
+  private final DeviceAddress start = new DeviceAddress();
   private final long length;
   private final Release release;
 
@@ -96,7 +96,7 @@ final class DeviceBuffer implements Buffer {
   }
 
   /** JCuda shows an address only to subclasses, and CUDA 13's binding needs the number. */
-  private static final class Address extends CUdeviceptr {
+  private static final class DeviceAddress extends CUdeviceptr {
     long value() {
       return getNativePointer();
     }

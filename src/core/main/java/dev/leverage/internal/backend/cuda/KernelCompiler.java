@@ -28,7 +28,7 @@ final class KernelCompiler {
 
   /** A cubin, and what NVRTC said while it made it. */
   @SuppressWarnings("ArrayRecordComponent")
-  record Output(byte[] cubin, String log) {}
+  record Compiled(byte[] cubin, String log) {}
 
   KernelCompiler(Toolkit toolkit) {
     this.toolkit = toolkit;
@@ -76,7 +76,7 @@ final class KernelCompiler {
   }
 
   /** Our kernels for one device, which a thread of their own may still be compiling. */
-  record Pending(CompletableFuture<Output> output) implements Release {
+  record Pending(CompletableFuture<Compiled> output) implements Release {
     byte[] cubin() {
       try {
         return output.join().cubin();
@@ -108,7 +108,7 @@ final class KernelCompiler {
   }
 
   @SuppressWarnings("try")
-  Output compile(String source, String... options) {
+  Compiled compile(String source, String... options) {
     Toolkit.Program program = toolkit.program();
     NVRTC.check("nvrtcCreateProgram", program.create(source, "leverage.cu"));
     try (Release release = () -> NVRTC.check("nvrtcDestroyProgram", program.destroy())) {
@@ -123,7 +123,7 @@ final class KernelCompiler {
       NVRTC.check("nvrtcGetCUBINSize", program.getCubinSize(size));
       byte[] cubin = new byte[Math.toIntExact(size[0])];
       NVRTC.check("nvrtcGetCUBIN", program.getCubin(cubin));
-      return new Output(cubin, log[0].trim());
+      return new Compiled(cubin, log[0].trim());
     }
   }
 }

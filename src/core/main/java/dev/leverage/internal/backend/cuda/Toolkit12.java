@@ -127,12 +127,12 @@ final class Toolkit12 implements Toolkit {
           n,
           k,
           scalars.putDouble(0, alpha),
-          new At(a),
+          new DevicePointer12(a),
           lda,
-          new At(b),
+          new DevicePointer12(b),
           ldb,
           scalars.putDouble(1, beta),
-          new At(c),
+          new DevicePointer12(c),
           ldc);
     }
 
@@ -146,10 +146,10 @@ final class Toolkit12 implements Toolkit {
           n,
           k,
           scalars.putDouble(0, alpha),
-          new At(a),
+          new DevicePointer12(a),
           lda,
           scalars.putDouble(1, beta),
-          new At(c),
+          new DevicePointer12(c),
           ldc);
     }
 
@@ -165,9 +165,9 @@ final class Toolkit12 implements Toolkit {
           m,
           n,
           scalars.putDouble(0, alpha),
-          new At(l),
+          new DevicePointer12(l),
           ldl,
-          new At(b),
+          new DevicePointer12(b),
           ldb);
     }
 
@@ -175,7 +175,7 @@ final class Toolkit12 implements Toolkit {
     @Override
     public int dpotrfBufferSize(int n, long a, int lda, int[] doubles) {
       return JCusolverDn.cusolverDnDpotrf_bufferSize(
-          solver, CUBLAS_FILL_MODE_LOWER, n, new At(a), lda, doubles);
+          solver, CUBLAS_FILL_MODE_LOWER, n, new DevicePointer12(a), lda, doubles);
     }
 
     @Override
@@ -184,17 +184,17 @@ final class Toolkit12 implements Toolkit {
           solver,
           CUBLAS_FILL_MODE_LOWER,
           n,
-          new At(a),
+          new DevicePointer12(a),
           lda,
-          new At(workspace),
+          new DevicePointer12(workspace),
           doubles,
-          new At(info));
+          new DevicePointer12(info));
     }
   }
 
   /** A device address. */
-  private static final class At extends Pointer {
-    At(long address) {
+  private static final class DevicePointer12 extends Pointer {
+    DevicePointer12(long address) {
       super(address);
     }
   }

@@ -168,12 +168,12 @@ final class Toolkit13 implements Toolkit {
           n,
           k,
           hostAlpha.put(alpha),
-          new At(a),
+          new DevicePointer13(a),
           lda,
-          new At(b),
+          new DevicePointer13(b),
           ldb,
           hostBeta.put(beta),
-          new At(c),
+          new DevicePointer13(c),
           ldc);
     }
 
@@ -187,10 +187,10 @@ final class Toolkit13 implements Toolkit {
           n,
           k,
           hostAlpha.put(alpha),
-          new At(a),
+          new DevicePointer13(a),
           lda,
           hostBeta.put(beta),
-          new At(c),
+          new DevicePointer13(c),
           ldc);
     }
 
@@ -206,9 +206,9 @@ final class Toolkit13 implements Toolkit {
           m,
           n,
           hostAlpha.put(alpha),
-          new At(l),
+          new DevicePointer13(l),
           ldl,
-          new At(b),
+          new DevicePointer13(b),
           ldb);
     }
 
@@ -216,7 +216,7 @@ final class Toolkit13 implements Toolkit {
     public int dpotrfBufferSize(int n, long a, int lda, int[] doubles) {
       int status =
           cusolver.cusolverDnDpotrf_bufferSize(
-              solver, CUBLAS_FILL_MODE_LOWER, n, new At(a), lda, hostSize);
+              solver, CUBLAS_FILL_MODE_LOWER, n, new DevicePointer13(a), lda, hostSize);
       doubles[0] = hostSize.get();
       return status;
     }
@@ -227,17 +227,17 @@ final class Toolkit13 implements Toolkit {
           solver,
           CUBLAS_FILL_MODE_LOWER,
           n,
-          new At(a),
+          new DevicePointer13(a),
           lda,
-          new At(workspace),
+          new DevicePointer13(workspace),
           doubles,
-          new IntPointer(new At(info)));
+          new IntPointer(new DevicePointer13(info)));
     }
   }
 
   /** A device address. */
-  private static final class At extends DoublePointer {
-    At(long address) {
+  private static final class DevicePointer13 extends DoublePointer {
+    DevicePointer13(long address) {
       this.address = address;
     }
   }

@@ -39,7 +39,7 @@ final class OpenClBackend extends GpuBackend {
   private final String description;
   private final cl_context context;
   private final cl_command_queue queue;
-  private final Program program;
+  private final OpenClProgram program;
   private final Limits limits;
   private final long usableBytes;
   private long allocatedBytes;
@@ -58,9 +58,9 @@ final class OpenClBackend extends GpuBackend {
             "open " + description,
             status -> CL.clCreateContext(properties, 1, ids, null, null, status));
     context = opened;
-    Program built = null;
+    OpenClProgram built = null;
     try {
-      built = Program.build(opened, device, capacity, source);
+      built = OpenClProgram.build(opened, device, capacity, source);
       queue =
           OpenClStatus.create(
               "create a queue", status -> CL.clCreateCommandQueue(opened, device.id(), 0, status));
@@ -113,7 +113,7 @@ final class OpenClBackend extends GpuBackend {
               + limits.bufferLength()
               + " doubles");
     }
-    return new DeviceBuffer(length, null);
+    return new OpenClBuffer(length, null);
   }
 
   // Strided transfers are packed by the copy kernel, since drivers disagree on the bounds of a
@@ -124,7 +124,7 @@ final class OpenClBackend extends GpuBackend {
     Pointer values = pointer(from, offset, to);
     if (to.size() <= STAGED_LENGTH) {
       // Filling a new buffer waits for no earlier command, as a write would.
-      try (Buffer staged = new DeviceBuffer(to.size(), values)) {
+      try (Buffer staged = new OpenClBuffer(to.size(), values)) {
         copy(Part.ALL, packed(staged, to), to);
       }
     } else if (contiguous(to)) {
@@ -167,7 +167,7 @@ final class OpenClBackend extends GpuBackend {
               null),
           "download a matrix");
     } else if (from.size() <= STAGED_LENGTH) {
-      try (Buffer staged = new DeviceBuffer(from.size(), null)) {
+      try (Buffer staged = new OpenClBuffer(from.size(), null)) {
         copy(Part.ALL, from, packed(staged, from));
         download(packed(staged, from), to, offset);
       }
@@ -313,19 +313,19 @@ final class OpenClBackend extends GpuBackend {
   }
 
   private static cl_mem memory(Matrix a) {
-    DeviceBuffer buffer = (DeviceBuffer) a.buffer();
+    OpenClBuffer buffer = (OpenClBuffer) a.buffer();
     if (buffer.released) {
       throw new IllegalStateException("the buffer is closed");
     }
     return buffer.memory;
   }
 
-  private final class DeviceBuffer implements Buffer {
+  private final class OpenClBuffer implements Buffer {
     private final long length;
     private final cl_mem memory;
     private boolean released;
 
-    DeviceBuffer(long length, @Nullable Pointer contents) {
+    OpenClBuffer(long length, @Nullable Pointer contents) {
       requireOpen();
       if (lingeringBytes > MOST_LINGERING_BYTES) {
         synchronize();

@@ -109,7 +109,7 @@ public final class OpenClProvider implements Provider {
 
   /** The devices, or the same reason each time. */
   static List<OpenClDevice> found() {
-    Search search = Search.RESULT;
+    DeviceSearch search = DeviceSearch.RESULT;
     if (search.devices.isEmpty()) {
       throw new BackendException(search.reason, search.cause);
     }
@@ -117,24 +117,25 @@ public final class OpenClProvider implements Provider {
   }
 
   /** Made once, since only the first use of a class that fails to load says why. */
-  private record Search(List<OpenClDevice> devices, String reason, @Nullable Throwable cause) {
-    static final Search RESULT = run();
+  private record DeviceSearch(
+      List<OpenClDevice> devices, String reason, @Nullable Throwable cause) {
+    static final DeviceSearch RESULT = run();
 
-    private static Search run() {
+    private static DeviceSearch run() {
       if (!Loader.installed()) {
-        return new Search(List.of(), Loader.MISSING, null);
+        return new DeviceSearch(List.of(), Loader.MISSING, null);
       }
       try {
-        return new Search(OpenClDevice.discover(), "", null);
+        return new DeviceSearch(OpenClDevice.discover(), "", null);
       } catch (RuntimeException e) {
-        return new Search(List.of(), String.valueOf(e.getMessage()), e);
+        return new DeviceSearch(List.of(), String.valueOf(e.getMessage()), e);
       } catch (LinkageError e) {
         String reason =
             String.valueOf(e.getMessage()).contains("Implementation library")
                 ? Loader.MISSING
                 : "JOCL's native library cannot be loaded from java.io.tmpdir: "
                     + e.toString().lines().findFirst().orElseThrow();
-        return new Search(List.of(), reason, e);
+        return new DeviceSearch(List.of(), reason, e);
       }
     }
   }

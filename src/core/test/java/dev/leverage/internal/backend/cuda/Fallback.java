@@ -15,8 +15,9 @@ import dev.leverage.internal.backend.Backend;
 import dev.leverage.internal.backend.Dense;
 import dev.leverage.internal.backend.Matrix;
 import dev.leverage.internal.backend.cpu.CpuProvider;
-import dev.leverage.internal.run.Dispatcher;
-import dev.leverage.internal.run.Job;
+import dev.leverage.internal.runtime.Cost;
+import dev.leverage.internal.runtime.Dispatcher;
+import dev.leverage.internal.runtime.JobReport;
 import dev.leverage.testing.Cases;
 import java.util.List;
 
@@ -62,10 +63,10 @@ final class Fallback {
   }
 
   /** Has the automatic choice place a job that is worth a GPU, and expects the CPU's answer. */
-  static Job auto() {
+  static JobReport auto() {
     try (Dispatcher auto = new Dispatcher(List.of(new CudaProvider(), new CpuProvider()))) {
       return auto.run(
-          1e15,
+          Cost.of(1e15),
           job -> {
             assertEquals(BackendKind.CPU, job.backend().kind());
             try (Arena arena = job.arena()) {
@@ -73,7 +74,7 @@ final class Fallback {
               job.backend().potrf(a);
               assertArrayEquals(new double[] {3}, Dense.download(job.backend(), a));
             }
-            return job;
+            return job.report();
           });
     }
   }

@@ -141,7 +141,7 @@ class RealToolkitTest {
 
     private static void compilesWithoutSpills(KernelCompiler compiler, int target) {
       String source = KernelCompiler.source();
-      KernelCompiler.Output output =
+      KernelCompiler.Compiled output =
           compiler.compile(source, "--gpu-architecture=sm_" + target, "--ptxas-options=-v");
       System.out.println(output.log());
       assertFalse(output.log().contains("warning"));

@@ -18,7 +18,8 @@ import dev.leverage.internal.backend.Dense;
 import dev.leverage.internal.backend.Matrix;
 import dev.leverage.internal.backend.Provider;
 import dev.leverage.internal.backend.cpu.CpuProvider;
-import dev.leverage.internal.run.Dispatcher;
+import dev.leverage.internal.runtime.Cost;
+import dev.leverage.internal.runtime.Dispatcher;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.Function;
@@ -82,7 +83,7 @@ final class DriverProbe {
   private static List<BackendKind> choices(Provider provider, double... flops) {
     try (Dispatcher auto = new Dispatcher(List.of(provider, new CpuProvider()))) {
       return DoubleStream.of(flops)
-          .mapToObj(size -> auto.run(size, job -> job.backend().kind()))
+          .mapToObj(size -> auto.run(Cost.of(size), job -> job.backend().kind()))
           .toList();
     }
   }

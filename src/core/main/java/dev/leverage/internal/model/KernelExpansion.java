@@ -1,0 +1,70 @@
+package dev.leverage.internal.model;
+
+import dev.leverage.internal.backend.Arena;
+import dev.leverage.internal.backend.Backend;
+import dev.leverage.internal.backend.LoadedKernel;
+import dev.leverage.internal.backend.Matrix;
+import dev.leverage.internal.backend.Op;
+import dev.leverage.internal.backend.Part;
+import dev.leverage.internal.kernel.KernelFunction;
+import dev.leverage.internal.kernel.PointSet;
+import dev.leverage.internal.runtime.Job;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** The function f(z) = constant + the sum over i of coefficients[i] a_i k(x_i, z). */
+@SuppressWarnings("ArrayRecordComponent") // passed along, never compared
+public record KernelExpansion(
+    KernelFunction function, PointSet centres, double[] coefficients, double constant)
+    implements Predictor {
+  @Override
+  public double flopsPerQuery() {
+    return (3.0 * function.dimension() + 40) * centres.size();
+  }
+
+  /** Evaluates f, in tiles of points and of centres. */
+  @Override
+  public double[] at(Job job, PointSet queries) {
+    double[] values = new double[queries.size()];
+    if (values.length == 0) {
+      return values;
+    }
+    Backend backend = job.backend();
+    int d = function.dimension();
+    int width = Math.min(centres.size(), Math.min(2048, backend.limits().rowsPerPass(d + 1)));
+    int height = Math.min(values.length, backend.limits().rowsToStream(Math.max(width, d + 1)));
+    job.memory()
+        .require(
+            (double) height * (width + d + 2) + (d + 2.0) * centres.size(),
+            "predicting",
+            "Free some memory");
+    try (Arena arena = job.arena()) {
+      LoadedKernel kernel = LoadedKernel.load(arena, function);
+      List<Matrix> points = new ArrayList<>();
+      List<Matrix> weights = new ArrayList<>();
+      for (int first = 0; first < centres.size(); first += width) {
+        int count = Math.min(width, centres.size() - first);
+        points.add(arena.upload(centres, first, count));
+        weights.add(arena.upload(Arrays.copyOfRange(coefficients, first, first + count), count, 1));
+      }
+      Matrix zs = arena.matrix(height, d + 1);
+      Matrix ks = arena.matrix(height, width);
+      Matrix fs = arena.matrix(height, 1);
+      for (int first = 0; first < values.length; first += height) {
+        job.progress("predicting", (double) first / values.length);
+        int count = Math.min(height, values.length - first);
+        Matrix f = fs.rows(0, count);
+        backend.upload(queries.pack(first, count), 0, zs.rows(0, count));
+        backend.fill(f, constant);
+        for (int t = 0; t < points.size(); t++) {
+          Matrix k = ks.block(0, 0, count, points.get(t).rows());
+          backend.assemble(kernel, zs.rows(0, count), points.get(t), 0, Part.ALL, k);
+          backend.gemm(Op.N, Op.N, 1, k, weights.get(t), 1, f);
+        }
+        backend.download(f, values, first);
+      }
+    }
+    return values;
+  }
+}

@@ -1,0 +1,15 @@
+package dev.leverage.internal.model;
+
+import dev.leverage.internal.kernel.PointSet;
+import dev.leverage.internal.runtime.Job;
+
+/** A fitted function. */
+public sealed interface Predictor permits KernelExpansion, LinearFunction {
+  /** The constant term. */
+  double constant();
+
+  /** The work on the device. */
+  double flopsPerQuery();
+
+  double[] at(Job job, PointSet queries);
+}

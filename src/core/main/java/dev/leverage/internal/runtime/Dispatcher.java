@@ -1,0 +1,202 @@
+package dev.leverage.internal.runtime;
+
+import dev.leverage.BackendException;
+import dev.leverage.BackendKind;
+import dev.leverage.InsufficientMemoryException;
+import dev.leverage.ProgressListener;
+import dev.leverage.internal.backend.Arena;
+import dev.leverage.internal.backend.Backend;
+import dev.leverage.internal.backend.BufferPool;
+import dev.leverage.internal.backend.Provider;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+
+/** Opens back ends as jobs need them, chooses one for each job, and runs jobs one at a time. */
+public final class Dispatcher implements AutoCloseable {
+  /**
+   * Starting a GPU and compiling the kernels takes about a second, in which a few cores do this
+   * many flops. A GPU that is already open needs far fewer to repay its launches and transfers.
+   */
+  private static final double WORTH_OPENING = 5e10;
+
+  private static final double WORTH_USING = 2e8;
+
+  private final Worker worker = new Worker();
+  private final List<Provider> providers;
+  private final Provider host;
+  private final Map<BackendKind, BufferPool> open = new EnumMap<>(BackendKind.class);
+  private final Map<BackendKind, String> unusable = new EnumMap<>(BackendKind.class);
+  private final List<Arena> retained = new ArrayList<>();
+  private volatile ProgressListener listener = (stage, fraction) -> {};
+  private boolean closed;
+
+  /** Chooses for each job among these providers, which end with the CPU. */
+  public Dispatcher(List<Provider> providers) {
+    this(providers, providers.get(providers.size() - 1));
+  }
+
+  private Dispatcher(List<Provider> providers, Provider host) {
+    this.providers = providers;
+    this.host = host;
+  }
+
+  /**
+   * Opens one back end now, and never falls back. The host serves only jobs that have no other
+   * form.
+   */
+  public Dispatcher(Provider provider, Function<Provider, Backend> opener, Provider host) {
+    this(List.of(provider), host);
+    try {
+      worker.finish(() -> open.put(provider.kind(), new BufferPool(opener.apply(provider))));
+    } catch (BackendException e) {
+      worker.retire();
+      throw new BackendException(
+          "the " + provider.kind() + " back end is unusable: " + e.getMessage(), e);
+    }
+  }
+
+  public void setListener(ProgressListener listener) {
+    this.listener =
+        (stage, fraction) -> Worker.callBack(() -> listener.onProgress(stage, fraction));
+  }
+
+  /** Runs a job on the first back end that suits its cost. */
+  public <T> T run(Cost cost, Function<Job, T> work) {
+    return cost.hostOnly() ? runOnHost(work) : call(jobs -> choose(cost.flops(), jobs, work));
+  }
+
+  /** Runs a job on the back end that already holds its data. */
+  public <T> T runOn(BufferPool pool, Function<Job, T> work) {
+    return call(jobs -> work.apply(jobs.apply(pool)));
+  }
+
+  private <T> T runOnHost(Function<Job, T> work) {
+    return call(
+        jobs -> {
+          Job job =
+              jobs.apply(
+                  open.computeIfAbsent(
+                      BackendKind.CPU, kind -> new BufferPool(host.openDefault())));
+          if (providers.size() == 1 && providers.get(0).kind() != BackendKind.CPU) {
+            job.log().note("this job has no " + providers.get(0).kind() + " form");
+          }
+          return work.apply(job);
+        });
+  }
+
+  private <T> T call(Function<Function<BufferPool, Job>, T> task) {
+    if (Thread.currentThread().isInterrupted()) {
+      throw Worker.cancellation();
+    }
+    AtomicBoolean cancelled = new AtomicBoolean();
+    return worker.call(
+        cancelled,
+        () -> {
+          if (closed) {
+            throw new IllegalStateException("the engine is closed");
+          }
+          if (cancelled.get()) {
+            throw Worker.cancellation();
+          }
+          try {
+            return task.apply(pool -> new Job(pool, listener, cancelled::get));
+          } catch (CancellationException e) {
+            open.values().forEach(BufferPool::close);
+            throw e;
+          }
+        });
+  }
+
+  private <T> T choose(double flops, Function<BufferPool, Job> jobs, Function<Job, T> work) {
+    Set<String> reasons = new LinkedHashSet<>();
+    for (Provider provider : providers.subList(0, providers.size() - 1)) {
+      BackendKind kind = provider.kind();
+      boolean untried = !open.containsKey(kind) && !unusable.containsKey(kind);
+      if (flops < (untried ? WORTH_OPENING : WORTH_USING)) {
+        reasons.add("no GPU is used for a job this small");
+        continue;
+      }
+      if (untried) {
+        try {
+          open.put(kind, new BufferPool(provider.openForAuto()));
+        } catch (BackendException e) {
+          unusable.put(kind, String.valueOf(e.getMessage()));
+        }
+      }
+      BufferPool pool = open.get(kind);
+      try {
+        if (pool != null) {
+          return start(pool, jobs, reasons, work);
+        }
+        reasons.add("not on " + kind + ": " + unusable.get(kind));
+      } catch (InsufficientMemoryException e) {
+        reasons.add(
+            "not on "
+                + kind
+                + ": "
+                + e.bytesNeeded()
+                + " bytes needed, "
+                + e.bytesFree()
+                + " free");
+      }
+    }
+    Provider last = providers.get(providers.size() - 1);
+    return start(
+        open.computeIfAbsent(last.kind(), kind -> new BufferPool(last.openForAuto())),
+        jobs,
+        reasons,
+        work);
+  }
+
+  private static <T> T start(
+      BufferPool pool, Function<BufferPool, Job> jobs, Set<String> reasons, Function<Job, T> work) {
+    Job job = jobs.apply(pool);
+    reasons.forEach(job.log()::note);
+    return work.apply(job);
+  }
+
+  /** Keeps an arena until {@link #release} or the engine's end. Called from within a job. */
+  public void retain(Arena arena) {
+    retained.add(arena);
+  }
+
+  /** Whether an arena still holds its matrices. Called from within a job. */
+  public boolean retains(Arena arena) {
+    return retained.contains(arena);
+  }
+
+  /** Frees a retained arena, unless that has happened already. */
+  public void release(Arena arena) {
+    worker.finish(
+        () -> {
+          if (retained.remove(arena)) {
+            arena.close();
+          }
+        });
+  }
+
+  @Override
+  public void close() {
+    worker.finish(
+        () -> {
+          closed = true;
+          List<Runnable> steps = new ArrayList<>();
+          for (BufferPool pool : open.values()) {
+            steps.add(pool.backend()::close);
+            steps.add(pool::close);
+          }
+          retained.forEach(arena -> steps.add(arena::close));
+          open.clear();
+          retained.clear();
+          Arena.drain(steps, Runnable::run);
+        });
+    worker.retire();
+  }
+}

@@ -1,0 +1,94 @@
+package dev.leverage.internal.runtime;
+
+import java.util.Objects;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+
+/**
+ * The one thread on which an engine's jobs run. It puts calls in order, and it has a large stack,
+ * because OpenBLAS keeps hundreds of kilobytes there and would overflow a caller's small one.
+ */
+final class Worker {
+  private static final long STACK_BYTES = 32 << 20;
+
+  private static final ThreadLocal<Boolean> IN_CALLBACK = ThreadLocal.withInitial(() -> false);
+
+  private final ThreadPoolExecutor executor =
+      new ThreadPoolExecutor(
+          0, 1, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(), Worker::thread);
+
+  /**
+   * Runs a task and waits for it. If the caller is interrupted, sets {@code cancelled} and goes on
+   * waiting until the task has freed its memory. The interrupt stays set.
+   */
+  <T> T call(AtomicBoolean cancelled, Supplier<T> task) {
+    if (IN_CALLBACK.get()) {
+      throw new IllegalStateException("a progress listener may not call an engine");
+    }
+    AtomicBoolean claimed = new AtomicBoolean();
+    Future<T> future = executor.submit(() -> claimed.getAndSet(true) ? null : task.get());
+    boolean interrupted = false;
+    try {
+      while (true) {
+        try {
+          return future.get();
+        } catch (InterruptedException e) {
+          interrupted = true;
+          if (!cancelled.getAndSet(true) && !claimed.getAndSet(true)) {
+            throw cancellation(); // it was still waiting for its turn
+          }
+        } catch (ExecutionException e) {
+          if (e.getCause() instanceof Error error) {
+            throw error;
+          }
+          throw (RuntimeException) Objects.requireNonNull(e.getCause());
+        }
+      }
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  /** Runs a task that an interrupt must not skip. */
+  void finish(Runnable task) {
+    call(
+        new AtomicBoolean(true),
+        () -> {
+          task.run();
+          return this;
+        });
+  }
+
+  /** Lets the thread end as soon as it is idle. */
+  void retire() {
+    executor.setKeepAliveTime(1, TimeUnit.NANOSECONDS);
+  }
+
+  static CancellationException cancellation() {
+    return new CancellationException("the calling thread was interrupted");
+  }
+
+  /** Runs the user's code within a job, on any thread. A call from there would wait for itself. */
+  static void callBack(Runnable code) {
+    IN_CALLBACK.set(true);
+    try {
+      code.run();
+    } finally {
+      IN_CALLBACK.remove();
+    }
+  }
+
+  private static Thread thread(Runnable task) {
+    Thread thread = new Thread(null, task, "leverage", STACK_BYTES);
+    thread.setDaemon(true);
+    return thread;
+  }
+}

@@ -1,0 +1,22 @@
+package dev.leverage.internal.solver;
+
+import dev.leverage.internal.kernel.PointSet;
+import dev.leverage.internal.model.ScoreEstimate;
+import dev.leverage.internal.runtime.Job;
+
+/** What a solver keeps on a device to answer queries. */
+public interface Factorization {
+  /**
+   * For each query z, the share e = k_z' A^-1 k_z of k(z, z) that the points explain. The leverage
+   * at z is (1 - e) k(0) / lambda.
+   */
+  double[] explained(Job job, PointSet queries);
+
+  /** The scores of the fitted points. This may use the factorisation up, so it comes last. */
+  ScoreEstimate scores(Job job);
+
+  /** The function that attains the Christoffel function at the one point z, evaluated at others. */
+  default double[] minimizer(Job job, PointSet z, PointSet at) {
+    throw new IllegalStateException("only an exact fit has the minimising function");
+  }
+}

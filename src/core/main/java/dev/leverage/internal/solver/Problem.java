@@ -1,0 +1,83 @@
+package dev.leverage.internal.solver;
+
+import dev.leverage.internal.backend.Backend;
+import dev.leverage.internal.backend.Dense;
+import dev.leverage.internal.backend.Matrix;
+import dev.leverage.internal.kernel.KernelFunction;
+import dev.leverage.internal.kernel.PointSet;
+import dev.leverage.internal.runtime.Job;
+
+/**
+ * The matrix A = K + mu I that algorithms work on, where K_ij = a_i a_j k(x_i, x_j) and k(0) = 1.
+ *
+ * <p>Weights enter as the amplitudes a_i = sqrt(w_i / max w). That is the matrix K + diag(lambda /
+ * w_i) scaled symmetrically, and it stays in range however small a weight is. A sample has a_i = 1
+ * and mu = n lambda.
+ *
+ * @param lambda the user's value, for messages
+ */
+public record Problem(PointSet points, KernelFunction kernel, double mu, double lambda) {
+  /** The spacing of doubles at 1. */
+  public static final double EPSILON = 0x1p-52;
+
+  /**
+   * Added to each kernel value of a matrix that is factored. It changes no value above 1e-83, and
+   * keeps the products in the factor from becoming subnormal, which slows some CPUs many times.
+   */
+  public static final double FLOOR = 0x1p-330;
+
+  public int size() {
+    return points.size();
+  }
+
+  /** The same kernel and ridge on other points. */
+  public Problem withPoints(PointSet others) {
+    return new Problem(others, kernel, mu, lambda);
+  }
+
+  /** The refusal of a lambda that leaves no digit. */
+  public IllegalArgumentException singular() {
+    return new IllegalArgumentException(
+        "lambda = "
+            + lambda
+            + " is too small for these points: the regularised kernel matrix is singular to working precision, so no digit would be right. Use a larger lambda");
+  }
+
+  /**
+   * Warns if this estimate of the relative rounding error leaves few digits, and refuses if none.
+   */
+  public void checkRounding(Job job, double error) {
+    if (!(error < 0.1)) {
+      throw singular();
+    }
+    if (error > 1e-6) {
+      job.log()
+          .warn(
+              "rounding",
+              error,
+              "digits are lost to rounding at lambda = "
+                  + lambda
+                  + ": as few as "
+                  + (int) -Math.log10(error)
+                  + " may be right. A larger lambda keeps more");
+    }
+  }
+
+  /** The diagonal of a Cholesky factor. Refuses a factorisation that broke down. */
+  public double[] pivotsOf(Backend backend, Matrix factor) {
+    double[] pivots = Dense.download(backend, factor.diagonal());
+    for (double pivot : pivots) {
+      if (!(pivot > 0)) {
+        throw singular();
+      }
+    }
+    return pivots;
+  }
+
+  /**
+   * Checks the digits of a result that divides by this difference between 1 and a number near it.
+   */
+  public void checkResidual(Job job, double residual) {
+    checkRounding(job, residual > 0 ? 4 * EPSILON / residual : 1);
+  }
+}

@@ -1,0 +1,38 @@
+package dev.leverage.internal.solver;
+
+import dev.leverage.internal.backend.Arena;
+import dev.leverage.internal.model.RidgeFit;
+import dev.leverage.internal.model.ScoreEstimate;
+import dev.leverage.internal.runtime.Cost;
+import dev.leverage.internal.runtime.Job;
+
+/** One method, set to work on one problem. Making a solver uses no device. */
+public interface Solver {
+  /** The work of {@link #scores}, which a fit or a regression does not exceed by much. */
+  Cost cost();
+
+  /** The least memory with which it starts on the job's device, in doubles. */
+  double doubles(Job job);
+
+  /** The scores of the problem's points. */
+  default ScoreEstimate scores(Job job) {
+    try (Arena arena = job.arena()) {
+      return fit(job, arena).scores(job);
+    }
+  }
+
+  /** Factors for queries, into an arena that must outlive the result. */
+  default Factorization fit(Job job, Arena arena) {
+    throw new IllegalArgumentException(
+        "this method answers no queries, as a tolerance bounds scores only: use the exact or the approximate method here");
+  }
+
+  /**
+   * Fits a ridge regression to y. The smoother's diagonal costs more, so it is computed only on
+   * request.
+   */
+  default RidgeFit regress(Job job, double[] y, boolean intercept, boolean diagonal) {
+    throw new IllegalArgumentException(
+        "this method fits no regression: use the exact one, or landmarks");
+  }
+}

@@ -1,0 +1,53 @@
+package dev.leverage.internal.solver.approximate;
+
+import dev.leverage.ToleranceException;
+import dev.leverage.internal.model.ScoreEstimate;
+import dev.leverage.internal.runtime.Cost;
+import dev.leverage.internal.runtime.Job;
+import dev.leverage.internal.solver.Problem;
+import dev.leverage.internal.solver.RoundingBounds;
+import dev.leverage.internal.solver.Solver;
+
+/**
+ * Scores within a tolerance: from landmarks where their {@link Bounds} close soon enough, and
+ * otherwise from an exact solver.
+ */
+public record BoundedSolver(Problem problem, double tolerance, long seed, Solver exact)
+    implements Solver {
+  @Override
+  public Cost cost() {
+    return ApproximateSolver.typicalCost(problem);
+  }
+
+  @Override
+  public double doubles(Job job) {
+    return Landmarks.doubles(
+        job, problem, Bounds.FIRST_RANK, Math.min(problem.size(), FeatureBlocks.ROWS));
+  }
+
+  @Override
+  public ScoreEstimate scores(Job job) {
+    int n = problem.size();
+    boolean exactFits = job.memory().fits(exact.doubles(job));
+    // Growing to m landmarks and bounding takes about 7 n m^2 flops, so by n / 5 it has cost 40% of
+    // the exact method.
+    int most = exactFits ? n / 5 : n;
+    if (most >= 32 || !exactFits) {
+      ScoreEstimate bounded = Bounds.within(job, problem, tolerance, most, seed);
+      if (bounded.error() <= tolerance) {
+        job.log().note("bounded with " + bounded.rank() + " landmarks and seed " + seed);
+        return bounded;
+      }
+      if (!exactFits) {
+        throw new ToleranceException(
+            tolerance,
+            bounded.error(),
+            "with "
+                + bounded.rank()
+                + " landmarks, and the exact method does not fit. A smoother kernel or a larger lambda closes them sooner; the approximate method needs none");
+      }
+    }
+    job.log().note("exact, which is cheaper here than closing the bounds with landmarks");
+    return new RoundingBounds(exact, tolerance).scores(job);
+  }
+}

@@ -1,0 +1,60 @@
+package dev.leverage.internal.solver.approximate;
+
+import java.util.Arrays;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+
+/** Order statistics that carry indices along, in linear time. */
+final class Quickselect {
+  private Quickselect() {}
+
+  /** The indices of the {@code count} smallest values, or of all if there are no more. */
+  static int[] smallest(double[] values, int count) {
+    int[] indices = IntStream.range(0, values.length).toArray();
+    if (count >= values.length) {
+      return indices;
+    }
+    partition(values.clone(), indices, 0, values.length, count);
+    return Arrays.copyOf(indices, count);
+  }
+
+  /**
+   * Reorders [from, to) so that no key before {@code rank} is larger, and none after it smaller.
+   */
+  static void partition(double[] keys, int[] indices, int from, int to, int rank) {
+    SplittableRandom random = new SplittableRandom(rank);
+    int low = from;
+    int high = to - 1;
+    while (low < high) {
+      double pivot = keys[random.nextInt(low, high + 1)];
+      int i = low;
+      int j = high;
+      while (i <= j) {
+        while (keys[i] < pivot) {
+          i++;
+        }
+        while (keys[j] > pivot) {
+          j--;
+        }
+        if (i <= j) {
+          swap(keys, indices, i++, j--);
+        }
+      }
+      if (j < rank) {
+        low = i;
+      }
+      if (rank < i) {
+        high = j;
+      }
+    }
+  }
+
+  private static void swap(double[] keys, int[] indices, int i, int j) {
+    double key = keys[i];
+    keys[i] = keys[j];
+    keys[j] = key;
+    int index = indices[i];
+    indices[i] = indices[j];
+    indices[j] = index;
+  }
+}

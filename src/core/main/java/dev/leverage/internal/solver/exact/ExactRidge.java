@@ -1,0 +1,52 @@
+package dev.leverage.internal.solver.exact;
+
+import dev.leverage.internal.backend.Arena;
+import dev.leverage.internal.model.HatDiagonal;
+import dev.leverage.internal.model.KernelExpansion;
+import dev.leverage.internal.model.RidgeFit;
+import dev.leverage.internal.runtime.Job;
+import dev.leverage.internal.solver.Problem;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+
+/** Kernel ridge regression on all points. */
+final class ExactRidge {
+  private ExactRidge() {}
+
+  static RidgeFit fit(Job job, Problem problem, double[] y, boolean intercept, boolean diagonal) {
+    int n = problem.size();
+    double[] a = new double[n];
+    Arrays.setAll(a, problem.points()::amplitude);
+    double mean = intercept ? problem.points().weightedMean(y) : 0;
+    try (Arena arena = job.arena()) {
+      Factor factor = Factor.of(job, arena, problem);
+      double[] alpha =
+          factor.solve(job, IntStream.range(0, n).mapToDouble(i -> a[i] * (y[i] - mean)).toArray());
+      // A constant b that is not penalised has b = a' A^-1 y / a' A^-1 a,
+      // and alpha = A^-1 (y - b a).
+      double[] u = intercept ? factor.solve(job, a) : new double[n];
+      double mass = intercept ? dot(a, u) : 1;
+      double shift = intercept ? dot(a, alpha) / mass : 0;
+      Arrays.setAll(alpha, i -> alpha[i] - shift * u[i]);
+      KernelExpansion function =
+          new KernelExpansion(problem.kernel(), problem.points(), alpha, mean + shift);
+      if (!diagonal) {
+        problem.checkRounding(job, factor.roundingError());
+        return new RidgeFit(function, null, new double[0], new int[0]);
+      }
+      HatDiagonal hat = ExactScores.consume(job, factor).hat();
+      double[] residuals = new double[n];
+      for (int i = 0; i < n; i++) {
+        double constantPart = problem.mu() * u[i] * (u[i] / mass);
+        hat.set(i, hat.scores()[i] + constantPart, hat.complements()[i] - constantPart);
+        // y - K alpha = mu alpha, which does not cancel.
+        residuals[i] = problem.mu() * alpha[i] / a[i];
+      }
+      return new RidgeFit(function, hat, residuals, new int[0]);
+    }
+  }
+
+  private static double dot(double[] x, double[] y) {
+    return IntStream.range(0, x.length).mapToDouble(i -> x[i] * y[i]).sum();
+  }
+}

@@ -1,0 +1,85 @@
+package dev.leverage.internal.solver.linear;
+
+import dev.leverage.internal.kernel.PointSet;
+import dev.leverage.internal.model.LinearFunction;
+import dev.leverage.internal.model.RidgeFit;
+import dev.leverage.internal.model.ScoreEstimate;
+import dev.leverage.internal.runtime.Cost;
+import dev.leverage.internal.runtime.Job;
+import dev.leverage.internal.solver.Solver;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Scores and regression for the linear kernel. */
+public final class LinearSolver implements Solver {
+  private final PointSet points;
+  private final boolean hasIntercept;
+  private final double mu;
+  private final boolean standardized;
+
+  /** What standardising subtracts from each coordinate, and what it divides by. */
+  private final double[] centres;
+
+  private final double[] units;
+
+  /** Standardises by the means and deviations of {@code population}, where there is one. */
+  public LinearSolver(
+      PointSet points, boolean intercept, double mu, @Nullable PointSet population) {
+    this.points = points;
+    this.mu = mu;
+    hasIntercept = intercept;
+    standardized = population != null;
+    centres = new double[points.dimension()];
+    units = population == null ? new double[centres.length] : population.deviations();
+    if (population != null) {
+      PointSet plain = population.withAmplitudes(null);
+      Arrays.setAll(
+          centres, c -> units[c] == 0 ? plain.column(c)[0] : plain.weightedMean(plain.column(c)));
+    }
+    Arrays.setAll(units, c -> units[c] == 0 ? 1 : units[c]);
+  }
+
+  @Override
+  public Cost cost() {
+    return Cost.ON_HOST;
+  }
+
+  /** It works in the Java heap. */
+  @Override
+  public double doubles(Job job) {
+    return 0;
+  }
+
+  @Override
+  public ScoreEstimate scores(Job job) {
+    TallSvd svd = new TallSvd(job, design(), hasIntercept, mu, null);
+    return ScoreEstimate.exact(svd.scores(job), svd.roundingError());
+  }
+
+  @Override
+  public RidgeFit regress(Job job, double[] y, boolean intercept, boolean diagonal) {
+    TallSvd svd = new TallSvd(job, design(), hasIntercept || intercept, mu, y);
+    double[] beta = svd.coefficients();
+    int d = centres.length;
+    double[] slopes = IntStream.range(0, d).mapToDouble(c -> beta[c] / units[c]).toArray();
+    // About the mean the sum does not cancel, however far the data lies from 0.
+    double[] origin =
+        IntStream.range(0, d).mapToDouble(c -> centres[c] + svd.centre(c) * units[c]).toArray();
+    LinearFunction function = new LinearFunction(slopes, origin, beta.length > d ? beta[d] : 0);
+    double[] residuals = function.at(job, points);
+    Arrays.setAll(residuals, i -> y[i] - residuals[i]);
+    return new RidgeFit(function, diagonal ? svd.scores(job) : null, residuals, new int[0]);
+  }
+
+  private PointSet design() {
+    if (!standardized) {
+      return points;
+    }
+    double[][] columns = new double[centres.length][];
+    Arrays.setAll(
+        columns,
+        c -> Arrays.stream(points.column(c)).map(x -> (x - centres[c]) / units[c]).toArray());
+    return points.withColumns(columns);
+  }
+}

@@ -1,0 +1,38 @@
+package dev.leverage.internal.task;
+
+import dev.leverage.internal.spectral.SpectralModel;
+import org.jspecify.annotations.Nullable;
+
+/** The shape of a kernel, apart from its length scales. */
+public sealed interface KernelFamily {
+  /** Of order nu, which is infinite for the Gaussian kernel. */
+  record MaternFamily(double nu) implements KernelFamily {}
+
+  record LinearFamily(boolean intercept) implements KernelFamily {}
+
+  /** Equal by its text, whatever the spectrum's identity. */
+  record PolynomialFamily(String text, SpectralModel spectrum) implements KernelFamily {
+    public PolynomialFamily {
+      requireLine(spectrum.dimension());
+    }
+
+    static void requireLine(int dimension) {
+      if (dimension != 1) {
+        throw new IllegalArgumentException(
+            "a polynomial spectrum is a kernel in one dimension only, not in "
+                + dimension
+                + ". In more, it gives the spectral quantities");
+      }
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof PolynomialFamily that && text.equals(that.text);
+    }
+
+    @Override
+    public int hashCode() {
+      return text.hashCode();
+    }
+  }
+}

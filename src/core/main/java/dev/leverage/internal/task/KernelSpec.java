@@ -1,0 +1,137 @@
+package dev.leverage.internal.task;
+
+import dev.leverage.internal.kernel.KernelFunction;
+import dev.leverage.internal.kernel.Profile;
+import dev.leverage.internal.spectral.SpectralModel;
+import dev.leverage.internal.task.KernelFamily.LinearFamily;
+import dev.leverage.internal.task.KernelFamily.MaternFamily;
+import dev.leverage.internal.task.KernelFamily.PolynomialFamily;
+import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A kernel as the user describes it.
+ *
+ * @param lengthScales one, one for each coordinate, or none where the points decide
+ * @param standardized whether distances are counted in standard deviations
+ */
+@SuppressWarnings("ArrayRecordComponent") // compared by content below
+public record KernelSpec(KernelFamily family, double[] lengthScales, boolean standardized) {
+  public KernelSpec {
+    for (double scale : lengthScales) {
+      if (!(scale >= 1e-300 && scale <= 1e300)) {
+        throw new IllegalArgumentException(
+            "a length scale must be positive, from 1e-300 to 1e300, not " + scale);
+      }
+    }
+  }
+
+  /** The same family with length scales in the points' own units. */
+  public KernelSpec withLengthScales(double... others) {
+    return new KernelSpec(family, others, false);
+  }
+
+  /** A linear kernel gains its column of ones. Any other stays as it is. */
+  KernelSpec withIntercept() {
+    return isLinear() ? new KernelSpec(new LinearFamily(true), lengthScales, standardized) : this;
+  }
+
+  /** What back ends evaluate. The length scales are fixed. */
+  public KernelFunction function(int dimension) {
+    Profile profile =
+        family instanceof MaternFamily matern
+            ? Profile.matern(matern.nu())
+            : spectrum(dimension).profile();
+    return new KernelFunction(profile, scalesFor(dimension));
+  }
+
+  /** The Fourier transform. */
+  public SpectralModel spectrum(int dimension) {
+    requireStationary("a spectrum");
+    if (family instanceof PolynomialFamily polynomial) {
+      PolynomialFamily.requireLine(dimension);
+      return polynomial.spectrum();
+    }
+    if (standardized || lengthScales.length == 0) {
+      throw new IllegalArgumentException(
+          "a spectrum needs fixed length scales: there are no points to take a median or deviations from");
+    }
+    return SpectralModel.matern(nu(), scalesFor(dimension));
+  }
+
+  /** k(0), by which {@link #function} is divided. */
+  public double variance() {
+    return family instanceof PolynomialFamily polynomial ? polynomial.spectrum().variance() : 1;
+  }
+
+  public double nu() {
+    if (family instanceof MaternFamily matern) {
+      return matern.nu();
+    }
+    throw new IllegalStateException("the kernel has no order: " + this);
+  }
+
+  public boolean isLinear() {
+    return family instanceof LinearFamily;
+  }
+
+  boolean hasIntercept() {
+    return family instanceof LinearFamily linear && linear.intercept();
+  }
+
+  public void requireStationary(String what) {
+    if (isLinear()) {
+      throw new IllegalArgumentException(
+          what + " needs a translation-invariant kernel, which the linear kernel is not");
+    }
+  }
+
+  /** One length scale for each coordinate, as a new array. */
+  double[] scalesFor(int dimension) {
+    if (lengthScales.length != 1 && lengthScales.length != dimension) {
+      throw new IllegalArgumentException(
+          "there are "
+              + lengthScales.length
+              + " length scales for "
+              + dimension
+              + " coordinates: give one, or one for each");
+    }
+    double[] scales = new double[dimension];
+    Arrays.setAll(scales, c -> lengthScales[c % lengthScales.length]);
+    return scales;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof KernelSpec that
+        && family.equals(that.family)
+        && standardized == that.standardized
+        && Arrays.equals(lengthScales, that.lengthScales);
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(family, standardized, Arrays.hashCode(lengthScales));
+  }
+
+  @Override
+  public String toString() {
+    if (family instanceof PolynomialFamily polynomial) {
+      return "polynomial spectrum " + polynomial.text();
+    }
+    String suffix = standardized ? ", standardized" : "";
+    if (isLinear()) {
+      return (hasIntercept() ? "linear with intercept" : "linear") + suffix;
+    }
+    double nu = nu();
+    String name = nu == 0.5 ? "laplace" : Double.isInfinite(nu) ? "gaussian" : "matern " + nu;
+    String scales =
+        switch (lengthScales.length) {
+          case 0 -> "median length scale";
+          case 1 -> "length scale " + lengthScales[0];
+          default -> "length scales " + Arrays.toString(lengthScales);
+        };
+    return name + ", " + scales + suffix;
+  }
+}

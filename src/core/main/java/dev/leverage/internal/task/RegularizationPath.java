@@ -1,0 +1,142 @@
+package dev.leverage.internal.task;
+
+import dev.leverage.internal.runtime.Dispatcher;
+import dev.leverage.internal.runtime.JobReport;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.DoubleFunction;
+import org.jspecify.annotations.Nullable;
+
+/** The effective dimension along a path of λ, and with targets the leave-one-out error and GCV. */
+@SuppressWarnings("ArrayRecordComponent") // passed along, never compared
+public record RegularizationPath(
+    double[] lambdas,
+    double[] dimensions,
+    double @Nullable [] leaveOneOut,
+    double @Nullable [] gcv,
+    KernelSpec kernel,
+    JobReport report) {
+  /** The values at one λ. The errors are NaN without targets. */
+  private record PathPoint(
+      double lambda, double dimension, double leaveOneOut, double gcv, JobReport report) {}
+
+  public static RegularizationPath ofScores(
+      Dispatcher dispatcher,
+      WeightedPoints points,
+      KernelSpec kernel,
+      SolverChoice choice,
+      double[] given) {
+    Arrays.stream(given).forEach(lambda -> Lambda.check(lambda, kernel));
+    TrainingSet data = new TrainingSet(points, kernel);
+    return follow(
+        data,
+        given,
+        false,
+        lambda -> {
+          ScoresTask.RowScores scores =
+              ScoresTask.run(dispatcher, points, data.kernel(), lambda, choice);
+          return new PathPoint(
+              lambda, scores.effectiveDimension(), Double.NaN, Double.NaN, scores.report());
+        });
+  }
+
+  public static RegularizationPath ofRegression(
+      Dispatcher dispatcher,
+      WeightedPoints points,
+      double[] y,
+      KernelSpec kernel,
+      RidgeRegression.Settings settings,
+      double[] given) {
+    if (!settings.leaveOneOut()) {
+      throw new IllegalArgumentException("tuning needs the leave-one-out residuals");
+    }
+    Arrays.stream(given).forEach(lambda -> Lambda.check(lambda, kernel));
+    TrainingSet data = new TrainingSet(points, kernel);
+    return follow(
+        data,
+        given,
+        true,
+        lambda -> {
+          RidgeRegression regression =
+              RidgeRegression.fit(dispatcher, points, y, data.kernel(), lambda, settings);
+          LeaveOneOut fit = regression.requireLeaveOneOut();
+          if (Double.isNaN(fit.meanSquare())) {
+            throw new IllegalArgumentException(
+                "at lambda = "
+                    + lambda
+                    + " a row has the score 1, so the leave-one-out error is undefined");
+          }
+          return new PathPoint(
+              lambda, fit.effectiveDimension(), fit.meanSquare(), fit.gcv(), regression.report());
+        });
+  }
+
+  private static RegularizationPath follow(
+      TrainingSet data, double[] given, boolean targets, DoubleFunction<PathPoint> at) {
+    List<String> notes = new ArrayList<>(data.notes());
+    List<String> warnings = new ArrayList<>();
+    List<PathPoint> steps =
+        given.length > 0 ? Arrays.stream(given).mapToObj(at).toList() : usualPath(at, warnings);
+    double[] lambdas = steps.stream().mapToDouble(PathPoint::lambda).toArray();
+    double[] errors = steps.stream().mapToDouble(PathPoint::leaveOneOut).toArray();
+    double[] gcv = steps.stream().mapToDouble(PathPoint::gcv).toArray();
+    if (targets) {
+      notes.add("the leave-one-out error is least at lambda " + best(lambdas, errors));
+      warnAtEnd("leave-one-out error", lambdas, errors, warnings);
+      warnAtEnd("GCV", lambdas, gcv, warnings);
+    }
+    return new RegularizationPath(
+        lambdas,
+        steps.stream().mapToDouble(PathPoint::dimension).toArray(),
+        targets ? errors : null,
+        targets ? gcv : null,
+        data.kernel(),
+        steps.stream()
+            .map(PathPoint::report)
+            .reduce(JobReport::then)
+            .orElseThrow()
+            .with(notes, warnings));
+  }
+
+  /** Descends from 1. Bad input fails there, so a later refusal is of a λ that is too small. */
+  private static List<PathPoint> usualPath(DoubleFunction<PathPoint> at, List<String> warnings) {
+    List<PathPoint> steps = new ArrayList<>(List.of(at.apply(1)));
+    for (double lambda : new double[] {0.1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8}) {
+      try {
+        steps.add(0, at.apply(lambda));
+      } catch (IllegalArgumentException e) {
+        warnings.add(
+            "the path starts at lambda = " + steps.get(0).lambda() + ", because " + e.getMessage());
+        break;
+      }
+    }
+    return steps;
+  }
+
+  private static void warnAtEnd(
+      String name, double[] lambdas, double[] errors, List<String> warnings) {
+    double best = best(lambdas, errors);
+    boolean smallest = Arrays.stream(lambdas).noneMatch(lambda -> lambda < best);
+    boolean largest = Arrays.stream(lambdas).noneMatch(lambda -> lambda > best);
+    if (smallest != largest && best > 0) {
+      warnings.add(
+          "the "
+              + name
+              + " is least at the end of the path, at lambda = "
+              + best
+              + ": try "
+              + (smallest ? "smaller" : "larger")
+              + " values");
+    }
+  }
+
+  /** The λ of least error, and the first of equals. */
+  public static double best(double[] lambdas, double[] errors) {
+    int best = 0;
+    for (int k = 1; k < errors.length; k++) {
+      best = errors[k] < errors[best] ? k : best;
+    }
+    return lambdas[best];
+  }
+}

@@ -1,0 +1,107 @@
+package dev.leverage.internal.task;
+
+import dev.leverage.internal.kernel.PointSet;
+import dev.leverage.internal.solver.Problem;
+import dev.leverage.internal.solver.RoundingBounds;
+import dev.leverage.internal.solver.Solver;
+import dev.leverage.internal.solver.approximate.ApproximateSolver;
+import dev.leverage.internal.solver.approximate.BoundedSolver;
+import dev.leverage.internal.solver.approximate.LandmarkChoice;
+import dev.leverage.internal.solver.approximate.Landmarks;
+import dev.leverage.internal.solver.approximate.SubsetOfRegressors;
+import dev.leverage.internal.solver.exact.ExactSolver;
+import dev.leverage.internal.solver.linear.LinearSolver;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The method that a user asked for, and the one place that turns it into a solver.
+ *
+ * @param rank the number of landmarks, or 0 where the solver chooses it
+ * @param landmarks the user's own landmarks
+ * @param tolerance the width that bounds must reach, or 0 where none are asked for
+ */
+public record SolverChoice(
+    Kind kind, int rank, @Nullable PointSet landmarks, double tolerance, long seed) {
+  public static final SolverChoice EXACT = new SolverChoice(Kind.EXACT, 0, null, 0, 0);
+
+  /** The most points for which the automatic choice is exact. */
+  private static final int MOST_EXACT = 10_000;
+
+  /** The methods. */
+  public enum Kind {
+    EXACT,
+    APPROXIMATE,
+    TOLERANCE,
+    AUTOMATIC,
+    /** A regression that is restricted to the span of landmarks. */
+    SUBSET_OF_REGRESSORS
+  }
+
+  public static int checkRank(int count) {
+    if (count < 1 || count > Landmarks.LIMIT) {
+      throw new IllegalArgumentException(
+          "the number of landmarks must be from 1 to " + Landmarks.LIMIT + ", not " + count);
+    }
+    return count;
+  }
+
+  public SolverChoice withSeed(long other) {
+    return new SolverChoice(kind, rank, landmarks, tolerance, other);
+  }
+
+  /** This choice with whatever depends on the number of points decided, and noted in the set. */
+  public SolverChoice decidedFor(TrainingSet data) {
+    int n = data.points().size();
+    if (kind == Kind.SUBSET_OF_REGRESSORS && rank >= n) {
+      data.notes().add("exact, since there are no more points than landmarks");
+      return EXACT;
+    }
+    if (kind != Kind.AUTOMATIC) {
+      return this;
+    }
+    SolverChoice chosen =
+        new SolverChoice(n <= MOST_EXACT ? Kind.EXACT : Kind.APPROXIMATE, 0, null, 0, seed);
+    data.notes().add(chosen + " scores, for " + n + " points");
+    return chosen;
+  }
+
+  /** The solver for a training set, with any kernel. */
+  public Solver solver(TrainingSet data, double lambda) {
+    return data.kernel().isLinear()
+        ? linearSolver(data, lambda, data)
+        : decidedFor(data).solver(data.problem(lambda));
+  }
+
+  /** The solver for one problem. */
+  public Solver solver(Problem problem) {
+    return switch (kind) {
+      case EXACT -> new ExactSolver(problem);
+      case APPROXIMATE -> new ApproximateSolver(problem, new LandmarkChoice(rank, landmarks, seed));
+      case TOLERANCE -> new BoundedSolver(problem, tolerance, seed, EXACT.solver(problem));
+      case SUBSET_OF_REGRESSORS -> new SubsetOfRegressors(problem, rank, seed);
+      case AUTOMATIC -> throw new IllegalStateException("the automatic choice is not decided");
+    };
+  }
+
+  /** The linear kernel is always solved exactly. A sample is standardised as its population is. */
+  Solver linearSolver(TrainingSet data, double lambda, TrainingSet population) {
+    if (kind == Kind.SUBSET_OF_REGRESSORS) {
+      throw new IllegalArgumentException(
+          "the linear kernel takes no landmarks: its regression is exact, in time linear in the rows");
+    }
+    KernelSpec kernel = data.kernel();
+    Solver exact =
+        new LinearSolver(
+            data.points(),
+            kernel.hasIntercept(),
+            lambda == 0 ? 0 : data.ridge(lambda),
+            kernel.standardized() ? population.points() : null);
+    return kind == Kind.TOLERANCE ? new RoundingBounds(exact, tolerance) : exact;
+  }
+
+  @Override
+  public String toString() {
+    return kind == Kind.TOLERANCE ? "tolerance " + tolerance : kind.name().toLowerCase(Locale.ROOT);
+  }
+}

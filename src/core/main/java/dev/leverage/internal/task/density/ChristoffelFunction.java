@@ -1,0 +1,176 @@
+package dev.leverage.internal.task.density;
+
+import dev.leverage.internal.backend.Arena;
+import dev.leverage.internal.backend.BufferPool;
+import dev.leverage.internal.kernel.PointSet;
+import dev.leverage.internal.runtime.Dispatcher;
+import dev.leverage.internal.runtime.Job;
+import dev.leverage.internal.runtime.JobReport;
+import dev.leverage.internal.solver.Factorization;
+import dev.leverage.internal.solver.Problem;
+import dev.leverage.internal.solver.Solver;
+import dev.leverage.internal.spectral.DensityMap;
+import dev.leverage.internal.spectral.SpectralModel;
+import dev.leverage.internal.task.KernelSpec;
+import dev.leverage.internal.task.Lambda;
+import dev.leverage.internal.task.SolverChoice;
+import dev.leverage.internal.task.SpectralTask;
+import dev.leverage.internal.task.TrainingSet;
+import dev.leverage.internal.task.WeightedPoints;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A factorisation that stays on its device, and gives the leverage and the density at any points.
+ */
+public final class ChristoffelFunction implements AutoCloseable {
+  /** The leverage at each query. */
+  @SuppressWarnings("ArrayRecordComponent") // passed along, never compared
+  public record LeverageAnswer(double[] values, JobReport report) {}
+
+  /** The log density at each query, and whether the query lies in the support. */
+  @SuppressWarnings("ArrayRecordComponent") // passed along, never compared
+  public record DensityAnswer(double[] logs, boolean[] inSupport, JobReport report) {}
+
+  private final Dispatcher dispatcher;
+  private final BufferPool pool;
+  private final Arena arena;
+  private final Factorization factorization;
+  private final Problem problem;
+  private final KernelSpec kernel;
+  private final JobReport report;
+  private final long seed;
+
+  /** The warnings for every density, or null before the first. Used within jobs only. */
+  private @Nullable List<String> densityWarnings;
+
+  /** Called from within a job. */
+  ChristoffelFunction(
+      Dispatcher dispatcher, Job job, TrainingSet data, double lambda, Solver solver, long seed) {
+    this.dispatcher = dispatcher;
+    this.seed = seed;
+    problem = data.problem(lambda);
+    pool = job.pool();
+    kernel = data.kernel();
+    try (Arena building = job.arena()) {
+      factorization = solver.fit(job, building);
+      report = data.report(job);
+      arena = building.keep();
+    }
+    dispatcher.retain(arena);
+  }
+
+  public static ChristoffelFunction fit(
+      Dispatcher dispatcher,
+      WeightedPoints points,
+      KernelSpec kernel,
+      double lambda,
+      SolverChoice choice) {
+    kernel.requireStationary("a fit");
+    Lambda.check(lambda);
+    TrainingSet data = new TrainingSet(points, kernel);
+    Solver solver = choice.solver(data, lambda);
+    return dispatcher.run(
+        solver.cost(),
+        job -> new ChristoffelFunction(dispatcher, job, data, lambda, solver, choice.seed()));
+  }
+
+  public LeverageAnswer leverage(PointSet queries) {
+    return query(
+        job -> {
+          double[] values = explained(job, factorization, problem, queries);
+          Arrays.setAll(values, i -> (1 - values[i]) * kernel.variance() / problem.lambda());
+          return new LeverageAnswer(values, reportWith(job));
+        });
+  }
+
+  public DensityAnswer density(PointSet queries) {
+    return query(
+        job -> {
+          double[] explained = explained(job, factorization, problem, queries);
+          SpectralModel spectrum = kernel.spectrum(dimension());
+          double[] logs = logDensities(job, spectrum, problem.lambda(), explained);
+          // C - λ / k(0) is e / (1 - e) times μ, in units of the largest weight.
+          double half = problem.points().trace() / problem.size() / 2;
+          boolean[] inSupport = new boolean[logs.length];
+          for (int i = 0; i < logs.length; i++) {
+            inSupport[i] = problem.mu() * explained[i] >= half * (1 - explained[i]);
+          }
+          SpectralTask.warnOfGaussian(job, spectrum);
+          densityWarnings(job.member(true), spectrum).forEach(job.log()::warn);
+          return new DensityAnswer(logs, inSupport, reportWith(job));
+        });
+  }
+
+  public double[] minimizer(PointSet z, PointSet at) {
+    return query(job -> factorization.minimizer(job, z, at));
+  }
+
+  public int dimension() {
+    return problem.points().dimension();
+  }
+
+  public KernelSpec kernel() {
+    return kernel;
+  }
+
+  public double lambda() {
+    return problem.lambda();
+  }
+
+  public JobReport report() {
+    return report;
+  }
+
+  @Override
+  public void close() {
+    dispatcher.release(arena);
+  }
+
+  /** The explained shares, of which each leaves some digits in its complement. */
+  static double[] explained(
+      Job job, Factorization factorization, Problem problem, PointSet queries) {
+    double[] explained = factorization.explained(job, queries);
+    problem.checkResidual(job, 1 - Arrays.stream(explained).max().orElse(0));
+    return explained;
+  }
+
+  static double[] logDensities(Job job, SpectralModel spectrum, double lambda, double[] explained) {
+    double[] rest = Arrays.stream(explained).map(e -> 1 - e).toArray();
+    return DensityMap.invert(
+        job.pool(),
+        spectrum,
+        lambda,
+        explained,
+        rest,
+        done -> job.progress("solving for the density", done));
+  }
+
+  private List<String> densityWarnings(Job job, SpectralModel spectrum) {
+    if (densityWarnings == null) {
+      Probes probes = new Probes(problem.points(), seed);
+      double[] explained = explained(job, factorization, problem, probes.points());
+      double[] logs = logDensities(job, spectrum, problem.lambda(), explained);
+      densityWarnings =
+          DensityWarnings.of(problem, spectrum.logVariance(), probes, explained, logs);
+    }
+    return densityWarnings;
+  }
+
+  private JobReport reportWith(Job job) {
+    return report.then(job.report());
+  }
+
+  private <T> T query(Function<Job, T> work) {
+    return dispatcher.runOn(
+        pool,
+        job -> {
+          if (!dispatcher.retains(arena)) {
+            throw new IllegalStateException("the fit is closed");
+          }
+          return work.apply(job);
+        });
+  }
+}

@@ -1,0 +1,100 @@
+package dev.leverage.internal.task.density;
+
+import dev.leverage.internal.kernel.KernelFunction;
+import dev.leverage.internal.kernel.PointSet;
+import dev.leverage.internal.model.KernelExpansion;
+import dev.leverage.internal.random.Shuffle;
+import dev.leverage.internal.runtime.Job;
+import java.util.Arrays;
+import java.util.SplittableRandom;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+
+/** A few hundred of the points, drawn by weight, at which an estimate is judged. */
+final class Probes {
+  private static final int MOST = 512;
+
+  /** The interquartile range of the standard normal law. */
+  private static final double NORMAL_RANGE = 1.349;
+
+  private final PointSet points;
+  private final double meanLogWeight;
+
+  /** Draws systematically from a random order, so a small sample gives each of its points once. */
+  Probes(PointSet all, long seed) {
+    int[] order = Shuffle.indices(all.size(), new SplittableRandom(seed));
+    int[] rows = new int[hasEqualWeights(all) ? Math.min(MOST, all.size()) : MOST];
+    double share = all.trace() / rows.length;
+    double passed = 0;
+    int next = 0;
+    for (int j = 0; j < rows.length; j++) {
+      while (passed < (j + 0.5) * share) {
+        passed += Math.pow(all.amplitude(order[next++]), 2);
+      }
+      rows[j] = order[next - 1];
+    }
+    points = all.select(rows).withAmplitudes(null);
+    meanLogWeight = 2 * meanLog(Arrays.stream(rows).mapToDouble(all::amplitude));
+  }
+
+  /**
+   * An estimate that rests on fewer points than this can be wrong by a large factor. In more
+   * dimensions a wider kernel costs more bias, so fewer are asked for.
+   */
+  static double enoughNeighbours(int dimension) {
+    return Math.max(3, 12.0 / dimension);
+  }
+
+  static boolean hasEqualWeights(PointSet points) {
+    return points.trace() == points.size();
+  }
+
+  PointSet points() {
+    return points;
+  }
+
+  /** For each coordinate the standard deviation, or less where the quartiles show a long tail. */
+  double[] spreads() {
+    double[] spreads = points.deviations();
+    for (int c = 0; c < spreads.length; c++) {
+      double[] sorted = Arrays.stream(points.column(c)).sorted().toArray();
+      double range = sorted[sorted.length - 1 - sorted.length / 4] - sorted[sorted.length / 4];
+      if (range > 0) {
+        spreads[c] = Math.min(spreads[c], range / NORMAL_RANGE);
+      }
+    }
+    return spreads;
+  }
+
+  /**
+   * The typical sum over j of a_j^2 k(x, x_j). Where the kernel is narrow, that is about p q(0).
+   */
+  double kernelSum(Job job, KernelFunction kernel, PointSet all) {
+    double[] amplitudes = IntStream.range(0, all.size()).mapToDouble(all::amplitude).toArray();
+    return Math.exp(
+        meanLog(Arrays.stream(new KernelExpansion(kernel, all, amplitudes, 0).at(job, points))));
+  }
+
+  /**
+   * How many points a typical estimate rests on: the geometric mean of (C(x_i) - lambda / k(0)) /
+   * w_i. That is 1 for a lone point, and about 1 / score where lambda is small.
+   *
+   * @param explained the fit's explained share at each probe
+   */
+  double neighbours(double[] explained, double mu) {
+    return inPoints(Math.log(mu) + meanLog(Arrays.stream(explained).map(e -> e / (1 - e))));
+  }
+
+  /** The {@link #neighbours} under a kernel so wide that it sees all the points alike. */
+  double mostNeighbours(PointSet all) {
+    return inPoints(Math.log(all.trace()));
+  }
+
+  private double inPoints(double logMass) {
+    return Math.exp(logMass - meanLogWeight);
+  }
+
+  private static double meanLog(DoubleStream values) {
+    return values.map(Math::log).average().orElseThrow();
+  }
+}

@@ -1,0 +1,100 @@
+package dev.leverage.internal.task.outliers;
+
+import dev.leverage.internal.model.HatDiagonal;
+import dev.leverage.internal.solver.Problem;
+import java.util.Arrays;
+
+/**
+ * The outlyingness of a point is log(r / (1 - r)), where r = lambda s / k(0) is the share of k(0)
+ * that a fit without the point leaves unexplained. It rises with the leverage s, and still tells
+ * far points apart where s has reached its ceiling.
+ */
+final class Outlyingness {
+  /** Keeps differences finite where nothing, or everything, is explained. */
+  private static final double LARGEST = 700;
+
+  private Outlyingness() {}
+
+  /** From the explained shares 1 - r. */
+  static double[] ofQueries(double[] explained) {
+    return Arrays.stream(explained).map(e -> logOdds(1 - e, e)).toArray();
+  }
+
+  /** For each fitted point, as if it were left out: r = mu h / ((1 - h) a^2). */
+  static double[] leftOut(Problem problem, HatDiagonal hat) {
+    double[] outlyingness = new double[problem.size()];
+    for (int i = 0; i < outlyingness.length; i++) {
+      double a = problem.points().amplitude(i);
+      double r = problem.mu() * (hat.scores()[i] / a / a) / hat.complements()[i];
+      outlyingness[i] = logOdds(r, 1 - r);
+    }
+    return outlyingness;
+  }
+
+  private static double logOdds(double residual, double explained) {
+    return explained <= 0
+        ? LARGEST
+        : residual <= 0
+            ? -LARGEST
+            : Math.max(-LARGEST, Math.min(LARGEST, Math.log(residual / explained)));
+  }
+
+  /** r. */
+  static double residual(double outlyingness) {
+    return 1 / (1 + Math.exp(-outlyingness));
+  }
+
+  /** The indices from the largest value to the smallest, with ties in rising order. */
+  static int[] falling(double[] values) {
+    double[] sorted = sorted(values);
+    int[] taken = new int[values.length + 1];
+    int[] order = new int[values.length];
+    for (int i = 0; i < values.length; i++) {
+      int above = values.length - countBelow(sorted, Math.nextUp(values[i]));
+      order[above + taken[above]++] = i;
+    }
+    return order;
+  }
+
+  /**
+   * Tukey's upper fence, Q3 + 1.5 (Q3 - Q1), but at least 5 / d above the median. In few dimensions
+   * the bulk is so even that the fence alone would flag its rim.
+   */
+  static double fence(double[] values, int dimension) {
+    double[] sorted = sorted(values);
+    int last = sorted.length - 1;
+    double lower = sorted[last / 4];
+    double upper = sorted[(int) (3L * last / 4)];
+    return Math.max(upper + 1.5 * (upper - lower), sorted[last / 2] + 5.0 / dimension);
+  }
+
+  /** (1 + the number of clean values at least as large as the query's) / (n + 1). */
+  static double[] pValues(double[] clean, double[] queries) {
+    double[] sorted = sorted(clean);
+    double total = clean.length + 1.0;
+    return Arrays.stream(queries)
+        .map(value -> (total - countBelow(sorted, value)) / total)
+        .toArray();
+  }
+
+  private static double[] sorted(double[] values) {
+    double[] sorted = values.clone();
+    Arrays.sort(sorted);
+    return sorted;
+  }
+
+  /** Arrays.binarySearch finds any one of a run of equal values, and this needs the first. */
+  private static int countBelow(double[] sorted, double value) {
+    int low = 0;
+    int high = sorted.length;
+    while (low < high) {
+      int middle = (low + high) >>> 1;
+      if (sorted[middle] < value) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
+  }
+}
