@@ -7,7 +7,9 @@ import dev.leverage.testing.Fork;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -62,22 +64,34 @@ class ManualTest {
     assertEquals("done", run(source.replace("CALLS", javaBlock("docs/library.md"))));
   }
 
+  /** The anchors that a page's headings get. */
+  private static List<String> anchors(Path page) throws IOException {
+    return Files.readAllLines(page).stream()
+        .filter(line -> line.startsWith("#"))
+        .map(line -> line.toLowerCase(Locale.ROOT).replaceAll("[^\\p{L}\\d _-]", ""))
+        .map(words -> words.strip().replace(' ', '-'))
+        .toList();
+  }
+
   @Test
-  void linksLeadToFiles() throws IOException {
-    Pattern link = Pattern.compile("]\\(([\\w./-]+)[#)]");
+  void linksLeadToFilesAndHeadings() throws IOException {
+    Pattern pattern = Pattern.compile("]\\(([\\w./-]*)(?:#([^)]+))?\\)");
+    List<String> broken = new ArrayList<>();
     try (Stream<Path> docs = Files.list(Path.of("docs"))) {
       for (Path page :
           Stream.concat(docs, Stream.of(Path.of("README.md")))
               .filter(p -> p.toString().endsWith(".md"))
               .toList()) {
-        link.matcher(Files.readString(page))
-            .results()
-            .forEach(
-                target ->
-                    assertTrue(
-                        Files.exists(page.resolveSibling(target.group(1))),
-                        page + ": " + target.group(1)));
+        Matcher link = pattern.matcher(Files.readString(page));
+        while (link.find()) {
+          Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
+          String anchor = link.group(2);
+          if (!Files.exists(target) || (anchor != null && !anchors(target).contains(anchor))) {
+            broken.add(page + ": " + link.group());
+          }
+        }
       }
     }
+    assertEquals(List.of(), broken);
   }
 }
