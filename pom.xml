@@ -31,39 +31,11 @@
     <excludedGroups>slow</excludedGroups>
   </properties>
 
-  <dependencyManagement>
-    <dependencies>
-      <dependency>
-        <groupId>org.junit</groupId>
-        <artifactId>junit-bom</artifactId>
-        <version>5.14.5</version>
-        <type>pom</type>
-        <scope>import</scope>
-      </dependency>
-    </dependencies>
-  </dependencyManagement>
-
   <dependencies>
     <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
       <version>1.0.1</version>
-    </dependency>
-    <dependency>
-      <groupId>org.junit.jupiter</groupId>
-      <artifactId>junit-jupiter</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.junit.platform</groupId>
-      <artifactId>junit-platform-launcher</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>com.tngtech.archunit</groupId>
-      <artifactId>archunit</artifactId>
-      <version>1.5.1</version>
-      <scope>test</scope>
     </dependency>
   </dependencies>
 
@@ -87,6 +59,8 @@
             <arg>-XDstringConcat=inline</arg>
             <arg>-Xpkginfo:always</arg>
           </compilerArgs>
+          <!-- Tests compile and run on the class path, where they see the internal packages. -->
+          <useModulePath>false</useModulePath>
         </configuration>
       </plugin>
       <plugin>
@@ -94,6 +68,7 @@
         <version>3.6.1</version>
         <configuration>
           <workingDirectory>${checkout}</workingDirectory>
+          <useModulePath>false</useModulePath>
           <!-- A test that -Dtest names is in one module only. -->
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
         </configuration>
@@ -116,6 +91,24 @@
       <plugin>
         <artifactId>maven-install-plugin</artifactId>
         <version>3.2.0</version>
+      </plugin>
+      <plugin>
+        <!-- .ci/compatibility runs this for each release, whose API it has compiled to old.jar. -->
+        <groupId>com.github.siom79.japicmp</groupId>
+        <artifactId>japicmp-maven-plugin</artifactId>
+        <version>0.27.0</version>
+        <inherited>false</inherited>
+        <configuration>
+          <oldVersion><file><path>${old.jar}</path></file></oldVersion>
+          <newVersion><file><path>${new.jar}</path></file></newVersion>
+          <parameter>
+            <includes><include>dev.leverage</include></includes>
+            <includeExclusively>true</includeExclusively>
+            <skipPomModules>false</skipPomModules>
+            <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+            <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+          </parameter>
+        </configuration>
       </plugin>
       <plugin>
         <groupId>com.diffplug.spotless</groupId>
@@ -142,8 +135,44 @@
 
   <profiles>
     <profile>
+      <!-- Every build but that of bin/leverage, which has no need to fetch these. -->
+      <id>tests</id>
+      <activation><property><name>!launcher</name></property></activation>
+      <dependencyManagement>
+        <dependencies>
+          <dependency>
+            <groupId>org.junit</groupId>
+            <artifactId>junit-bom</artifactId>
+            <version>5.14.5</version>
+            <type>pom</type>
+            <scope>import</scope>
+          </dependency>
+        </dependencies>
+      </dependencyManagement>
+      <dependencies>
+        <dependency>
+          <groupId>org.junit.jupiter</groupId>
+          <artifactId>junit-jupiter</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.junit.platform</groupId>
+          <artifactId>junit-platform-launcher</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>com.tngtech.archunit</groupId>
+          <artifactId>archunit</artifactId>
+          <version>1.5.1</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+
+    <profile>
       <!-- The build that bin/leverage makes in a checkout, laid out like the distribution's lib/. -->
       <id>launcher</id>
+      <activation><property><name>launcher</name></property></activation>
       <build>
         <directory>${checkout}/target/launcher/${project.artifactId}</directory>
         <finalName>${project.artifactId}</finalName>
@@ -176,6 +205,7 @@
       <!-- Error Prone on all code; -Xlint and NullAway on the source. Warnings are errors.
            It comes last, so that its build folder wins when it is combined with another profile. -->
       <id>lint</id>
+      <modules><module>.ci</module></modules>
       <build>
         <directory>${checkout}/target/lint/${project.artifactId}</directory>
         <plugins>
@@ -206,7 +236,7 @@
                 <configuration>
                   <compilerArgs combine.children="append">
                     <arg>-Xlint:all,-processing,-classfile,-path</arg>
-                    <arg>${errorprone.flags} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.leverage</arg>
+                    <arg>${errorprone.flags} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.leverage,consumer</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

@@ -86,6 +86,7 @@
   <profiles>
     <profile>
       <id>launcher</id>
+      <activation><property><name>launcher</name></property></activation>
       <build>
         <plugins>
           <plugin>

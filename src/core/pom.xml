@@ -75,16 +75,6 @@
     </resources>
     <plugins>
       <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <configuration>
-          <archive>
-            <manifestEntries>
-              <Automatic-Module-Name>dev.leverage</Automatic-Module-Name>
-            </manifestEntries>
-          </archive>
-        </configuration>
-      </plugin>
-      <plugin>
         <artifactId>maven-source-plugin</artifactId>
         <version>3.4.0</version>
         <executions>
@@ -97,9 +87,7 @@
         <artifactId>maven-javadoc-plugin</artifactId>
         <version>3.12.0</version>
         <configuration>
-          <excludePackageNames>dev.leverage.internal.*</excludePackageNames>
           <doclint>all,-missing</doclint>
-          <legacyMode>true</legacyMode>
           <quiet>true</quiet>
         </configuration>
         <executions>

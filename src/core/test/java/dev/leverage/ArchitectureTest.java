@@ -96,6 +96,8 @@ class ArchitectureTest {
     noClasses()
         .that()
         .resideOutsideOfPackage("dev.leverage.internal.backend." + backend)
+        .and()
+        .doNotHaveSimpleName("NativeJars")
         .should()
         .dependOnClassesThat()
         .resideInAPackage(binding)

@@ -3,6 +3,7 @@ package dev.leverage.internal.backend.cpu;
 import static dev.leverage.internal.backend.cpu.HostBuffer.pointer;
 
 import dev.leverage.internal.backend.Matrix;
+import dev.leverage.internal.backend.NativeJars;
 import dev.leverage.internal.backend.Op;
 import dev.leverage.internal.backend.Side;
 import java.util.List;
@@ -30,6 +31,7 @@ final class Blas {
   /** Loads OpenBLAS, and returns the number of its threads. */
   static synchronized int threads() {
     if (threads == 0) {
+      NativeJars.unpackJavaCpp(openblas_nolapack.class);
       // The binding cannot ask OpenBLAS for its own count, which also ignores a container's quota.
       int count = allowedThreads();
       openblas_nolapack.blas_set_num_threads(count);

@@ -4,6 +4,7 @@ import dev.leverage.BackendException;
 import dev.leverage.BackendKind;
 import dev.leverage.DeviceStatus;
 import dev.leverage.internal.backend.Backend;
+import dev.leverage.internal.backend.NativeJars;
 import dev.leverage.internal.backend.Provider;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +49,11 @@ public final class CpuProvider implements Provider {
         failure =
             "the bundled OpenBLAS did not load ("
                 + e.getMessage()
-                + "). Build on this platform, so that its native libraries are on the class path, and let them unpack to ~/.javacpp or to -Dorg.bytedeco.javacpp.cachedir=FOLDER";
+                + "). Put the openblas and javacpp jars for this platform, which Maven chooses when it builds here, on the "
+                + (NativeJars.isOnModulePath()
+                    ? "module path, start Java with --add-modules ALL-MODULE-PATH"
+                    : "class path")
+                + ", and let them unpack to ~/.javacpp or to -Dorg.bytedeco.javacpp.cachedir=FOLDER";
       }
     }
     throw new BackendException(failure);

@@ -1,6 +1,7 @@
 package dev.leverage.internal.backend.cuda;
 
 import dev.leverage.BackendException;
+import dev.leverage.internal.backend.NativeJars;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,6 +43,7 @@ record Installation(
     int driver;
     List<CudaDevice> devices;
     try {
+      NativeJars.unpackJCuda();
       driver = CudaDevice.startDriver();
       devices = CudaDevice.all();
     } catch (LinkageError e) {
@@ -50,7 +52,7 @@ record Installation(
               + host.driverFile()
               + " ("
               + reason(e)
-              + "): it needs x86-64 Linux or Windows, and a java.io.tmpdir that may hold programs",
+              + "): it needs x86-64 Linux or Windows, the jcuda-natives jar for it, and a java.io.tmpdir that may hold programs",
           e);
     }
     List<String> reasons = new ArrayList<>();

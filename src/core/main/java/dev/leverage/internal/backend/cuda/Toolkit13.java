@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.bytedeco.cuda.global.cublas.CUBLAS_DIAG_NON_UNIT;
 import static org.bytedeco.cuda.global.cublas.CUBLAS_FILL_MODE_LOWER;
 
+import dev.leverage.internal.backend.NativeJars;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -28,6 +29,7 @@ import org.bytedeco.javacpp.SizeTPointer;
 final class Toolkit13 implements Toolkit {
   /** Loads the bindings now, so that a missing library shows before any work is accepted. */
   Toolkit13() {
+    NativeJars.unpackJavaCpp(cusolver.class);
     Loader.load(cusolver.class);
   }
 

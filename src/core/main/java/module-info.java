@@ -1,0 +1,16 @@
+/** Kernel leverage scores on a GPU or the CPU. */
+@SuppressWarnings("requires-automatic") // JCuda and JOCL are published without module names
+module dev.leverage {
+  requires transitive org.jspecify;
+  requires jcublas;
+  requires jcuda;
+  requires jcusolver;
+  requires jdk.management;
+  requires jocl;
+  requires org.apache.commons.numbers.core;
+  requires org.apache.commons.numbers.gamma;
+  requires org.bytedeco.cuda;
+  requires org.bytedeco.openblas;
+
+  exports dev.leverage;
+}
