@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -46,7 +47,7 @@ public final class Kit implements Callable<Integer> {
       paramLabel = "TOOL",
       description =
           "Only run the light CUDA tests, under compute-sanitizer: memcheck (the default), racecheck, initcheck or synccheck.")
-  private String sanitizer;
+  private @Nullable String sanitizer;
 
   @Option(
       names = "--minutes",
@@ -55,7 +56,7 @@ public final class Kit implements Callable<Integer> {
   private double minutes = 8;
 
   @Option(names = "--python", paramLabel = "FILE", description = "The Python that has PyTorch.")
-  private String python;
+  private @Nullable String python;
 
   @Option(
       names = "--report",
@@ -69,7 +70,9 @@ public final class Kit implements Callable<Integer> {
       description = "Show this help.")
   boolean help;
 
-  @Spec private CommandSpec spec;
+  @Spec
+  @SuppressWarnings("NullAway.Init") // picocli sets it
+  private CommandSpec spec;
 
   public static void main(String[] arguments) {
     System.exit(
@@ -107,7 +110,7 @@ public final class Kit implements Callable<Integer> {
 
       boolean usable = steps.java("The host", 0.1, first, Survey.class, backend.toString());
       if (usable && sanitizer != null) {
-        sanitize(steps);
+        sanitize(steps, sanitizer);
       } else if (usable) {
         measure(steps, report, first, torch, kit);
       }
@@ -153,7 +156,7 @@ public final class Kit implements Callable<Integer> {
     steps.java("Tests on " + kind, share, kind, SuiteRunner.class, tags);
   }
 
-  private void sanitize(Steps steps) throws InterruptedException {
+  private static void sanitize(Steps steps, String sanitizer) throws InterruptedException {
     Path usual =
         Path.of(
             System.getenv().getOrDefault("CUDA_HOME", "/usr/local/cuda"),

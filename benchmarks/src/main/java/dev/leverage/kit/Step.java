@@ -3,6 +3,7 @@ package dev.leverage.kit;
 import dev.leverage.Kernel;
 import java.lang.management.ManagementFactory;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** What the process of a step knows of the run, and how it answers. */
 final class Step {
@@ -33,7 +34,7 @@ final class Step {
     return 2.0 * n * n * n / 3;
   }
 
-  static void say(String format, Object... values) {
+  static void say(String format, @Nullable Object... values) {
     System.out.println(String.format(Locale.ROOT, format, values));
   }
 

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Runs each step in a process of its own, so that a crash or a hang loses only that step. */
 final class Steps implements AutoCloseable {
@@ -99,7 +100,7 @@ final class Steps implements AutoCloseable {
   }
 
   /** Copies a process's output to the report, and returns what went wrong, or null. */
-  private String follow(ProcessBuilder builder, double seconds)
+  private @Nullable String follow(ProcessBuilder builder, double seconds)
       throws IOException, InterruptedException {
     Process process = builder.redirectErrorStream(true).start();
     process.getOutputStream().close();

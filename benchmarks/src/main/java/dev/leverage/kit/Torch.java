@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** A Python that has PyTorch, and the folder of its packages. */
 record Torch(String python, String site) {
@@ -14,7 +15,7 @@ record Torch(String python, String site) {
       "import importlib.util as u, pathlib; print(pathlib.Path(u.find_spec('torch').origin).parents[1])";
 
   /** Tries the given Python, or where that is null the usual ones. */
-  static Optional<Torch> find(String given, Path scratch) throws InterruptedException {
+  static Optional<Torch> find(@Nullable String given, Path scratch) throws InterruptedException {
     if (given != null) {
       return Optional.of(
           ask(given, scratch)
