@@ -39,13 +39,7 @@
       <outputDirectory>lib/dependencies</outputDirectory>
       <useProjectArtifact>false</useProjectArtifact>
       <scope>runtime</scope>
-      <!-- The plugin resolves JUnit as a runtime dependency, whatever its scope. -->
-      <excludes>
-        <exclude>dev.leverage:*</exclude>
-        <exclude>org.junit.*:*</exclude>
-        <exclude>org.opentest4j:*</exclude>
-        <exclude>org.apiguardian:*</exclude>
-      </excludes>
+      <excludes><exclude>dev.leverage:*</exclude></excludes>
     </dependencySet>
   </dependencySets>
 </assembly>
