@@ -35,6 +35,10 @@
       <groupId>org.knowm.xchart</groupId>
       <artifactId>xchart</artifactId>
       <version>3.8.8</version>
+      <exclusions>
+        <!-- PDFBox, which XChart uses, declares JUnit outside the test scope. -->
+        <exclusion><groupId>org.junit.jupiter</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>me.tongfei</groupId>
@@ -86,6 +90,7 @@
   <profiles>
     <profile>
       <id>launcher</id>
+      <activation><property><name>launcher</name></property></activation>
       <build>
         <plugins>
           <plugin>

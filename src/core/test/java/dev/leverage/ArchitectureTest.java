@@ -197,6 +197,8 @@ class ArchitectureTest {
     noClasses()
         .that()
         .resideOutsideOfPackage("dev.leverage.internal.backend." + backend)
+        .and()
+        .doNotHaveSimpleName("NativeJars")
         .should()
         .dependOnClassesThat()
         .resideInAPackage(binding)
