@@ -8,6 +8,7 @@ import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -21,9 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes a file whole or not at all, by renaming a finished draft over it. */
 public final class AtomicFile {
-  private static final int BUFFER = 1 << 16;
-
-  /** Produces a file's bytes. It need not flush or close the stream. */
+  /** Produces a file's bytes. It need not flush the stream, and must not close it. */
   @FunctionalInterface
   public interface Body {
     /** Writes the whole content. */
@@ -47,9 +46,7 @@ public final class AtomicFile {
       }
       Path target = replaceable(path);
       if (target != null) {
-        try (Draft draft = new Draft(target)) {
-          draft.open().close();
-        }
+        Files.delete(Files.createFile(draftBeside(target)));
       } else if (!Files.exists(path)) {
         throw new NoSuchFileException(path.toString());
       }
@@ -69,12 +66,20 @@ public final class AtomicFile {
     try {
       Path target = replaceable(path);
       if (target == null) {
-        fill(Files.newOutputStream(path, WRITE, APPEND), body);
+        try (OutputStream out = Files.newOutputStream(path, WRITE, APPEND)) {
+          fill(out, body);
+        }
         return;
       }
-      try (Draft draft = new Draft(target)) {
-        fill(draft.open(), body);
-        draft.commit();
+      Path draft = draftBeside(target);
+      try (FileChannel channel = FileChannel.open(draft, CREATE_NEW, WRITE)) {
+        copyAccess(target, draft);
+        fill(Channels.newOutputStream(channel), body);
+        // Otherwise a crash could leave the new name on data that never reached the disk.
+        channel.force(false);
+        Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+      } finally {
+        Files.deleteIfExists(draft);
       }
     } catch (IOException e) {
       throw new UncheckedIOException(failure(path, e), e);
@@ -82,8 +87,10 @@ public final class AtomicFile {
   }
 
   private static void fill(OutputStream file, Body body) throws IOException {
-    try (OutputStream out = new BufferedOutputStream(file, BUFFER)) {
+    try {
+      OutputStream out = new BufferedOutputStream(file, 1 << 16);
       body.writeTo(out);
+      out.flush();
     } catch (UncheckedIOException e) {
       IOException cause = e.getCause();
       throw cause == null ? new IOException(e) : cause;
@@ -118,85 +125,28 @@ public final class AtomicFile {
     throw new IOException("too many levels of symbolic links");
   }
 
-  /** A temporary file beside the target, with a shutdown hook to remove it on SIGINT or SIGTERM. */
-  private static final class Draft implements AutoCloseable, Runnable {
-    private final Path target;
-    private final Path path;
-    private final Thread hook = new Thread(this, "leverage-discard-draft");
-    private boolean discarded;
+  /** The name of a temporary file, which Java removes on SIGINT or SIGTERM. */
+  private static Path draftBeside(Path target) {
+    String id = Long.toHexString(ThreadLocalRandom.current().nextLong());
+    Path draft = target.resolveSibling(".leverage-" + id + ".tmp");
+    draft.toFile().deleteOnExit();
+    return draft;
+  }
 
-    Draft(Path target) throws IOException {
-      this.target = target;
-      path =
-          target.resolveSibling(
-              ".leverage-" + Long.toHexString(ThreadLocalRandom.current().nextLong()) + ".tmp");
-      try {
-        Runtime.getRuntime().addShutdownHook(hook);
-      } catch (IllegalStateException stopping) {
-        throw new IOException("interrupted", stopping);
-      }
+  private static void copyAccess(Path from, Path to) throws IOException {
+    PosixFileAttributeView view = Files.getFileAttributeView(to, PosixFileAttributeView.class);
+    if (view == null || !Files.exists(from)) {
+      return;
     }
-
-    synchronized OutputStream open() throws IOException {
-      checkWanted();
-      OutputStream out = Files.newOutputStream(path, CREATE_NEW, WRITE);
-      try {
-        inheritAccess();
-      } catch (IOException e) {
-        out.close();
-        throw e;
-      }
-      return out;
+    PosixFileAttributes old = Files.readAttributes(from, PosixFileAttributes.class);
+    if (!old.permissions().equals(view.readAttributes().permissions())) {
+      view.setPermissions(old.permissions());
     }
-
-    private void inheritAccess() throws IOException {
-      PosixFileAttributeView view = Files.getFileAttributeView(path, PosixFileAttributeView.class);
-      if (view == null || !Files.exists(target)) {
-        return;
-      }
-      PosixFileAttributes old = Files.readAttributes(target, PosixFileAttributes.class);
-      if (!old.permissions().equals(view.readAttributes().permissions())) {
-        view.setPermissions(old.permissions());
-      }
-      try {
-        view.setGroup(old.group());
-        view.setOwner(old.owner());
-      } catch (IOException notAllowed) {
-        // Only root may give a file away. For others it becomes their own, as a new file would.
-      }
-    }
-
-    void commit() throws IOException {
-      // Otherwise a crash could leave the new name on data that never reached the disk.
-      try (FileChannel channel = FileChannel.open(path, WRITE)) {
-        channel.force(false);
-      }
-      synchronized (this) {
-        checkWanted();
-        Files.move(path, target, StandardCopyOption.ATOMIC_MOVE);
-      }
-    }
-
-    private void checkWanted() throws IOException {
-      if (discarded) {
-        throw new IOException("interrupted");
-      }
-    }
-
-    @Override
-    public synchronized void run() {
-      discarded = true;
-      path.toFile().delete();
-    }
-
-    @Override
-    public void close() {
-      run();
-      try {
-        Runtime.getRuntime().removeShutdownHook(hook);
-      } catch (IllegalStateException stopping) {
-        // The hook is running already, and does the same.
-      }
+    try {
+      view.setGroup(old.group());
+      view.setOwner(old.owner());
+    } catch (IOException notAllowed) {
+      // Only root may give a file away. For others it becomes their own, as a new file would.
     }
   }
 }

@@ -1,6 +1,5 @@
 package dev.leverage.cli.io;
 
-import java.util.function.IntPredicate;
 import java.util.function.IntToDoubleFunction;
 import java.util.function.IntToLongFunction;
 
@@ -15,10 +14,10 @@ public final class Column {
     BOOLEAN
   }
 
-  private final String name;
-  private final int rows;
+  final String name;
+  final int rows;
+  final IntToDoubleFunction value;
   private final Kind kind;
-  private final IntToDoubleFunction value;
 
   private Column(String name, int rows, Kind kind, IntToDoubleFunction value) {
     this.name = name;
@@ -27,11 +26,7 @@ public final class Column {
     this.value = value;
   }
 
-  /**
-   * Returns a column of numbers.
-   *
-   * @throws IllegalStateException if one is NaN, which no input should be able to cause
-   */
+  /** Returns a column of numbers, none of which may be NaN. */
   public static Column of(String name, double[] values) {
     return reals(name, values.length, i -> values[i]);
   }
@@ -43,7 +38,7 @@ public final class Column {
 
   /** Returns a column of booleans, which an array holds as 1 and 0. */
   public static Column of(String name, boolean[] values) {
-    return booleans(name, values.length, i -> values[i]);
+    return new Column(name, values.length, Kind.BOOLEAN, i -> values[i] ? 1 : 0);
   }
 
   /**
@@ -68,11 +63,6 @@ public final class Column {
     return new Column(name, rows, Kind.INTEGER, i -> (double) values.applyAsLong(i));
   }
 
-  /** Returns a column of booleans, by row from 0. */
-  public static Column booleans(String name, int rows, IntPredicate values) {
-    return new Column(name, rows, Kind.BOOLEAN, i -> values.test(i) ? 1 : 0);
-  }
-
   /** Returns a column in which NaN stands for an empty cell. */
   public static Column optional(String name, double[] values) {
     return new Column(name, values.length, Kind.REAL, i -> values[i]);
@@ -83,21 +73,9 @@ public final class Column {
     return new Column(name, rows, Kind.REAL, i -> Double.NaN);
   }
 
-  String name() {
-    return name;
-  }
-
-  int rows() {
-    return rows;
-  }
-
-  double value(int i) {
-    return value.applyAsDouble(i);
-  }
-
   /** Appends a cell as text that reads back as the same value. */
   void append(int i, StringBuilder text) {
-    double cell = value(i);
+    double cell = value.applyAsDouble(i);
     if (kind == Kind.INTEGER) {
       text.append((long) cell);
     } else if (kind == Kind.BOOLEAN) {

@@ -6,8 +6,10 @@ import java.util.BitSet;
 import java.util.List;
 
 /**
- * A growing column. The rows that were expected go into one array, which becomes the result if the
- * expectation was right. Any more go into chunks. A column of text takes no memory.
+ * A column as it is read: its numbers, and what is known of its other cells.
+ *
+ * <p>The rows that were expected go into one array, which becomes the result if the expectation was
+ * right. Any more go into chunks. A column of text takes no memory.
  */
 final class ColumnBuffer {
   /** Small enough that the collector moves chunks like any other object. */
@@ -15,15 +17,43 @@ final class ColumnBuffer {
 
   private static final double[] NONE = {};
 
+  /**
+   * Whether the user has asked for the column, so that it is not left out for having no numbers.
+   */
+  final boolean required;
+
+  /** The rows whose cell is not a finite number. */
+  final BitSet faults = new BitSet(0);
+
+  long firstFaultPlace;
+  String firstFault = "";
+  int numbers;
+  int texts;
+  int damagedNumbers;
+
   private final int expected;
   private final List<double[]> chunks = new ArrayList<>(0);
   private double[] head = NONE;
 
-  ColumnBuffer(int expected) {
+  ColumnBuffer(boolean required, int expected) {
+    this.required = required;
     this.expected = expected;
   }
 
+  void setFault(int row, String cell, long place) {
+    if (faults.isEmpty()) {
+      firstFaultPlace = place;
+      firstFault = cell;
+    }
+    faults.set(row);
+    if (!CellSyntax.isMissing(cell)) {
+      texts++;
+      damagedNumbers += CellSyntax.resemblesNumber(cell) ? 1 : 0;
+    }
+  }
+
   void set(int row, double value) {
+    numbers++;
     if (row < expected) {
       if (head.length == 0) {
         head = new double[expected];

@@ -1,16 +1,17 @@
 package dev.leverage.cli.io;
 
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * A file's columns.
  *
  * @param names one for each column, and empty where the file gives none
  * @param source where the names come from
+ * @param linesAbove the last line of a text that is known not to be data
  */
-record Header(List<String> names, Source source) {
+record Header(List<String> names, Source source, long linesAbove) {
   /** A comment above the data may name the columns, as NumPy's does, or may be prose. */
   enum Source {
     NONE,
@@ -20,8 +21,8 @@ record Header(List<String> names, Source source) {
 
   static final int MAX_COLUMNS = 100_000;
 
-  static Header unnamed(int width) {
-    return new Header(Collections.nCopies(width, ""), Source.NONE);
+  static Header unnamed(int width, long linesAbove) {
+    return new Header(Collections.nCopies(width, ""), Source.NONE, linesAbove);
   }
 
   boolean named() {
@@ -45,11 +46,7 @@ record Header(List<String> names, Source source) {
   }
 
   List<String> labels(int[] columns) {
-    List<String> labels = new ArrayList<>();
-    for (int j : columns) {
-      labels.add(label(j));
-    }
-    return labels;
+    return IntStream.of(columns).mapToObj(this::label).toList();
   }
 
   /** The column's number, with its name if it has one. */
@@ -58,36 +55,28 @@ record Header(List<String> names, Source source) {
   }
 
   /** Returns the column of this name, or else of this number from 1. */
-  int find(String column, Request request) {
+  int find(String column, InputFile file) {
     String name = column.strip();
     int j = name.isEmpty() ? -1 : names.indexOf(name);
-    if (j != (name.isEmpty() ? -1 : names.lastIndexOf(name))) {
-      throw request.error(
-          "columns "
-              + (j + 1)
-              + " and "
-              + (names.lastIndexOf(name) + 1)
-              + " are both named "
-              + Messages.quote(name)
-              + ". Give a number instead.");
+    int last = names.lastIndexOf(name);
+    if (j >= 0 && j != last) {
+      throw file.error(
+          "columns %s and %s are both named %s. Give a number instead."
+              .formatted(j + 1, last + 1, Messages.quote(name)));
     }
-    if (j < 0 && Cells.isInteger(name) && name.length() < 10) {
+    if (j < 0 && CellSyntax.isInteger(name) && name.length() < 10) {
       j = Integer.parseInt(name) - 1;
     }
     if (j < 0 || j >= width()) {
-      throw request.error("there is no column " + Messages.quote(name) + ". " + summary());
+      throw file.error("there is no column " + Messages.quote(name) + ". " + summary());
     }
     return j;
   }
 
   String summary() {
-    if (!named()) {
-      return "The file has no header, and its columns are numbered from 1 to " + width() + ".";
-    }
-    List<String> labels = new ArrayList<>();
-    for (int j = 0; j < width(); j++) {
-      labels.add(label(j));
-    }
-    return "The columns, numbered from 1, are " + Messages.list(labels) + ".";
+    List<String> labels = labels(IntStream.range(0, width()).toArray());
+    return named()
+        ? "The columns, numbered from 1, are " + Messages.list(labels) + "."
+        : "The file has no header, and its columns are numbered from 1 to " + width() + ".";
   }
 }

@@ -6,8 +6,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * The start of a .npy file, as numpy.lib.format documents it.
@@ -18,8 +19,7 @@ import java.util.List;
 record NpyHeader(ByteOrder order, char kind, int size, boolean fortran, int rows, int columns) {
   static final String MAGIC = "\u0093NUMPY";
   private static final int MAX_LENGTH = 65_535;
-  private static final List<String> TYPES =
-      List.of("f8", "f4", "f2", "i8", "i4", "i2", "i1", "u8", "u4", "u2", "u1", "b1");
+  private static final String TYPES = "[<>|](f[248]|[iu][1248]|b1)";
 
   /** Returns the header of a matrix of little-endian doubles, stored row by row. */
   static byte[] ofDoubles(int rows, int columns) {
@@ -30,88 +30,64 @@ record NpyHeader(ByteOrder order, char kind, int size, boolean fortran, int rows
     return (MAGIC + "\1\0" + (char) text.length() + "\0" + text).getBytes(ISO_8859_1);
   }
 
-  static NpyHeader read(InputStream in, Request request) throws IOException {
-    int version = bytes(in, 8, request).get(6);
+  static NpyHeader read(InputStream in, InputFile file) throws IOException {
+    int version = bytes(in, 8, file).get(6);
     if (version < 1 || version > 3) {
-      throw request.error("version " + version + " of the .npy format is not supported.");
+      throw file.error("version " + version + " of the .npy format is not supported.");
     }
-    int length = version == 1 ? bytes(in, 2, request).getChar() : bytes(in, 4, request).getInt();
+    int length = version == 1 ? bytes(in, 2, file).getChar() : bytes(in, 4, file).getInt();
     if (length < 0 || length > MAX_LENGTH) {
-      throw damaged(request);
+      throw damaged(file);
     }
     String text =
-        new String(bytes(in, length, request).array(), ISO_8859_1)
-            .replace('"', '\'')
-            .replace(" ", "");
-    String type =
-        text.contains("'descr':[") ? "records" : between(text, "'descr':'", '\'', request);
-    if (type.length() != 3
-        || "<>|".indexOf(type.charAt(0)) < 0
-        || !TYPES.contains(type.substring(1))) {
-      throw request.error(
-          "the array's type is "
-              + Messages.quote(type)
-              + ". Save plain floats or integers, as array.astype(float) gives.");
+        new String(bytes(in, length, file).array(), ISO_8859_1).replace('"', '\'').replace(" ", "");
+    String type = text.contains("'descr':[") ? "records" : find("'descr':'(.*?)'", text, file);
+    if (!type.matches(TYPES)) {
+      throw file.error(
+          "the array's type is %s. Save plain floats or integers, as array.astype(float) gives."
+              .formatted(Messages.quote(type)));
     }
-    boolean fortran = text.contains("'fortran_order':True");
-    if (!fortran && !text.contains("'fortran_order':False")) {
-      throw damaged(request);
+    boolean fortran = find("'fortran_order':(True|False)", text, file).equals("True");
+    // Python 2 wrote long integers with an L.
+    String tuple = find("'shape':\\(([\\d,]*)\\)", text.replace("L", ""), file);
+    double[] shape =
+        Stream.of(tuple.split(","))
+            .filter(n -> !n.isEmpty())
+            .mapToDouble(Double::parseDouble)
+            .toArray();
+    if (shape.length == 0 || shape.length > 2) {
+      throw file.error("the array has " + shape.length + " dimensions, but a table has 1 or 2.");
     }
-    List<Long> shape = shape(between(text, "'shape':(", ')', request), request);
-    if (shape.isEmpty() || shape.size() > 2) {
-      throw request.error("the array has " + shape.size() + " dimensions, but a table has 1 or 2.");
-    }
-    long rows = shape.get(0);
-    long columns = shape.size() == 1 ? 1 : shape.get(1);
-    if (rows > TableBuilder.MAX_ROWS || columns > Header.MAX_COLUMNS) {
-      throw request.error(
-          "the array is "
-              + rows
-              + " by "
-              + columns
-              + ", past the limit of "
-              + TableBuilder.MAX_ROWS
-              + " rows and "
-              + Header.MAX_COLUMNS
-              + " columns.");
+    double columns = shape.length == 1 ? 1 : shape[1];
+    if (shape[0] > TableBuilder.MAX_ROWS || columns > Header.MAX_COLUMNS) {
+      throw file.error(
+          "the array is %s by %s, past the limit of %s rows and %s columns."
+              .formatted(
+                  (long) shape[0], (long) columns, TableBuilder.MAX_ROWS, Header.MAX_COLUMNS));
     }
     ByteOrder order = type.charAt(0) == '>' ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN;
     return new NpyHeader(
-        order, type.charAt(1), type.charAt(2) - '0', fortran, (int) rows, (int) columns);
+        order, type.charAt(1), type.charAt(2) - '0', fortran, (int) shape[0], (int) columns);
   }
 
-  private static List<Long> shape(String tuple, Request request) {
-    List<Long> shape = new ArrayList<>();
-    for (String item : tuple.split(",", -1)) {
-      // Python 2 wrote long integers with an L.
-      String digits = item.replace("L", "");
-      if (Cells.isInteger(digits) && digits.charAt(0) != '-' && digits.length() < 19) {
-        shape.add(Long.parseLong(digits));
-      } else if (!item.isEmpty()) {
-        throw damaged(request);
-      }
+  /** Returns the first group of the pattern, which the header must contain. */
+  private static String find(String pattern, String text, InputFile file) {
+    Matcher entry = Pattern.compile(pattern).matcher(text);
+    if (!entry.find()) {
+      throw damaged(file);
     }
-    return shape;
+    return entry.group(1);
   }
 
-  private static String between(String text, String opening, char closing, Request request) {
-    int from = text.indexOf(opening);
-    int to = text.indexOf(closing, from + opening.length());
-    if (from < 0 || to < 0) {
-      throw damaged(request);
-    }
-    return text.substring(from + opening.length(), to);
-  }
-
-  private static ByteBuffer bytes(InputStream in, int n, Request request) throws IOException {
+  private static ByteBuffer bytes(InputStream in, int n, InputFile file) throws IOException {
     byte[] bytes = new byte[n];
     if (in.readNBytes(bytes, 0, n) < n) {
-      throw request.error("the file is cut off inside its .npy header.");
+      throw file.error("the file is cut off inside its .npy header.");
     }
     return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
   }
 
-  private static IllegalArgumentException damaged(Request request) {
-    return request.error("the .npy header is damaged.");
+  private static IllegalArgumentException damaged(InputFile file) {
+    return file.error("the .npy header is damaged.");
   }
 }

@@ -12,27 +12,27 @@ import org.jspecify.annotations.Nullable;
 final class NpyReader {
   private NpyReader() {}
 
-  /** Reads an unbuffered stream, which is that of {@code file} if it comes from a large one. */
+  /** Reads an unbuffered stream, which is that of {@code channel} if the file is large. */
   static Table read(
-      InputStream in, @Nullable FileChannel file, Selection selection, Request request)
+      InputStream in, @Nullable FileChannel channel, ColumnSelector selector, InputFile file)
       throws IOException {
-    NpyHeader npy = NpyHeader.read(in, request);
-    Integer limit = request.maxRows();
+    NpyHeader npy = NpyHeader.read(in, file);
+    Integer limit = file.maxRows();
     int rows = limit == null ? npy.rows() : Math.min(limit, npy.rows());
     if (rows == 0) {
-      return TableBuilder.empty(selection, request);
+      return selector.emptyTable(file);
     }
     if (npy.columns() == 0) {
-      throw request.error("the array has no columns.");
+      throw file.error("the array has no columns.");
     }
     long left = (long) npy.rows() * npy.columns() * npy.size();
-    long lacking = file == null ? 0 : left - (file.size() - file.position());
+    long lacking = channel == null ? 0 : left - (channel.size() - channel.position());
     if (lacking > 0) {
-      throw cutOff(npy, lacking, request);
+      throw cutOff(npy, lacking, file);
     }
-    Header header = Header.unnamed(npy.columns());
+    Header header = Header.unnamed(npy.columns(), 0);
     TableBuilder table =
-        new TableBuilder(header, selection, request, "row", file == null ? 0 : rows);
+        new TableBuilder(header, selector, file, "row", channel == null ? 0 : rows);
     ByteBuffer buffer = ByteBuffer.allocate(1 << 16).order(npy.order()).limit(0);
     int outer = npy.fortran() ? npy.columns() : npy.rows();
     int inner = npy.fortran() ? npy.rows() : npy.columns();
@@ -43,7 +43,7 @@ final class NpyReader {
           int got = in.readNBytes(buffer.array(), 0, wanted);
           left -= got;
           if (got < wanted) {
-            throw cutOff(npy, left, request);
+            throw cutOff(npy, left, file);
           }
           buffer.position(0).limit(got);
         }
@@ -61,20 +61,15 @@ final class NpyReader {
       }
     }
     if (in.read() >= 0) {
-      throw request.error("more data follows the array. Save one array to a file.");
+      throw file.error("more data follows the array. Save one array to a file.");
     }
     return table.finish(rows);
   }
 
-  private static IllegalArgumentException cutOff(NpyHeader npy, long lacking, Request request) {
-    return request.error(
-        "the file is cut off: it is "
-            + Messages.count(lacking, "byte")
-            + " short of its array of "
-            + npy.rows()
-            + " by "
-            + npy.columns()
-            + ".");
+  private static IllegalArgumentException cutOff(NpyHeader npy, long lacking, InputFile file) {
+    return file.error(
+        "the file is cut off: it is %s short of its array of %s by %s."
+            .formatted(Messages.count(lacking, "byte"), npy.rows(), npy.columns()));
   }
 
   private static double next(ByteBuffer buffer, NpyHeader npy) {

@@ -4,8 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -52,15 +55,17 @@ public final class Output {
    */
   public void write(List<Column> columns) {
     for (Column column : columns) {
-      if (column.rows() != columns.get(0).rows()) {
+      if (column.rows != columns.get(0).rows) {
         throw new IllegalStateException("the columns of a result differ in length");
       }
     }
     if (path == null) {
       try {
-        writeCsv(columns, new StandardOutput());
+        writeCsv(columns, System.out);
       } catch (IOException e) {
-        throw new UncheckedIOException(e);
+        throw isPipe()
+            ? new ClosedOutputException()
+            : new UncheckedIOException("cannot write to standard output: is the disk full?", e);
       }
     } else if (path.toString().toLowerCase(Locale.ROOT).endsWith(".npy")) {
       AtomicFile.write(path, out -> writeNpy(columns, out));
@@ -71,38 +76,38 @@ public final class Output {
 
   private static void writeCsv(List<Column> columns, OutputStream out) throws IOException {
     CsvWriter header = CsvWriter.builder().lineDelimiter(LineDelimiter.LF).build(out, UTF_8);
-    String[] names = new String[columns.size()];
-    for (int j = 0; j < names.length; j++) {
-      names[j] = asText(columns.get(j).name());
-    }
-    header.writeRecord(names).flush();
-    long rows = columns.get(0).rows();
-    if (rows <= BLOCK_ROWS) {
-      out.write(lines(columns, 0));
-      return;
-    }
+    header.writeRecord(columns.stream().map(column -> asText(column.name)).toList()).flush();
     // Turning doubles into digits takes most of the time, so all cores share it.
-    long step = (long) BLOCK_ROWS * BLOCKS_AT_ONCE;
-    for (long top = 0; top < rows; top += step) {
-      long first = top;
-      for (byte[] block :
-          IntStream.range(0, BLOCKS_AT_ONCE)
-              .parallel()
-              .mapToObj(k -> lines(columns, first + (long) k * BLOCK_ROWS))
-              .toList()) {
+    int blocks = (columns.get(0).rows + BLOCK_ROWS - 1) / BLOCK_ROWS;
+    for (int first = 0; first == 0 || first < blocks; first += BLOCKS_AT_ONCE) {
+      IntStream batch = IntStream.range(first, Math.min(first + BLOCKS_AT_ONCE, blocks));
+      for (byte[] block : batch.parallel().mapToObj(k -> lines(columns, k * BLOCK_ROWS)).toList()) {
         out.write(block);
+      }
+      // System.out keeps its failures to itself unless asked.
+      if (out instanceof PrintStream standard && standard.checkError()) {
+        throw new IOException("standard output has failed");
       }
     }
   }
 
+  /** A file has a position and a pipe has none. The system's own message depends on the locale. */
+  private static boolean isPipe() {
+    try {
+      return new FileOutputStream(FileDescriptor.out).getChannel().position() < 0;
+    } catch (IOException e) {
+      return true;
+    }
+  }
+
   /** A block of rows, as far as there are any. Numbers and booleans need no quotes. */
-  private static byte[] lines(List<Column> columns, long first) {
+  private static byte[] lines(List<Column> columns, int first) {
     StringBuilder text = new StringBuilder();
-    long end = Math.min(first + BLOCK_ROWS, columns.get(0).rows());
-    for (long i = first; i < end; i++) {
+    int end = Math.min(first + BLOCK_ROWS, columns.get(0).rows);
+    for (int i = first; i < end; i++) {
       int start = text.length();
       for (Column column : columns) {
-        column.append((int) i, text);
+        column.append(i, text);
         text.append(',');
       }
       text.setLength(text.length() - 1);
@@ -119,13 +124,13 @@ public final class Output {
   }
 
   private static void writeNpy(List<Column> columns, OutputStream out) throws IOException {
-    int rows = columns.get(0).rows();
+    int rows = columns.get(0).rows;
     out.write(NpyHeader.ofDoubles(rows, columns.size()));
     ByteBuffer row =
         ByteBuffer.allocate(Double.BYTES * columns.size()).order(ByteOrder.LITTLE_ENDIAN);
     for (int i = 0; i < rows; i++) {
       for (Column column : columns) {
-        row.putDouble(column.value(i));
+        row.putDouble(column.value.applyAsDouble(i));
       }
       out.write(row.array());
       row.clear();

@@ -15,7 +15,7 @@ final class RowCount {
    * Counts the lines below the header that have a digit and are no comments, or returns 0. Leaves
    * the file's position as it is.
    */
-  static int of(FileChannel file, Layout layout) throws IOException {
+  static int of(FileChannel channel, Header header) throws IOException {
     ByteBuffer buffer = ByteBuffer.allocate(1 << 16);
     byte[] bytes = buffer.array();
     long line = 1;
@@ -23,7 +23,7 @@ final class RowCount {
     boolean settled = false;
     byte previous = '\n';
     long position = 0;
-    for (int n; (n = file.read(buffer.clear(), position)) > 0; position += n) {
+    for (int n; (n = channel.read(buffer.clear(), position)) > 0; position += n) {
       for (int i = 0; i < n; i++) {
         byte c = bytes[i];
         if (c == '\n' || c == '\r') {
@@ -33,15 +33,15 @@ final class RowCount {
           i = nextControl(bytes, i + 1, n) - 1;
         } else if (c == '#' && (previous == '\n' || previous == '\r')) {
           settled = true;
-        } else if (Decimals.isDigit((char) c)) {
+        } else if (CellSyntax.isDigit((char) c)) {
           settled = true;
-          rows += line > layout.linesAbove() ? 1 : 0;
+          rows += line > header.linesAbove() ? 1 : 0;
         }
         previous = c;
       }
     }
     // A cell takes a byte at least, so more rows than that mean a ragged file.
-    long most = Math.min(position / layout.header().width(), TableBuilder.MAX_ROWS);
+    long most = Math.min(position / header.width(), TableBuilder.MAX_ROWS);
     return rows <= most ? (int) rows : 0;
   }
 

@@ -1,77 +1,60 @@
 package dev.leverage.cli.io;
 
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 
 /** The numbers of a file, by column. All are finite. */
 public final class Table {
-  private final Header header;
-  private final Selection.Choice choice;
-  private final double[][] features;
-  private final double[][] extras;
+  final Header header;
+
+  /** Where the features are in the file, from 0. */
+  final int[] positions;
+
+  private final int[] extras;
+  private final double[][] columns;
 
   /** For each dropped row, in order, the number of rows kept above it. */
-  private final int[] keptAbove;
+  private final double[] keptAbove;
 
-  Table(
-      Header header,
-      Selection.Choice choice,
-      double[][] features,
-      double[][] extras,
-      int[] keptAbove) {
+  Table(Header header, int[] positions, int[] extras, double[][] columns, BitSet dropped) {
     this.header = header;
-    this.choice = choice;
-    this.features = features;
+    this.positions = positions;
     this.extras = extras;
-    this.keptAbove = keptAbove;
-  }
-
-  /** Returns a table with the same features and no rows. */
-  Table withoutRows() {
-    return new Table(header, choice, new double[features.length][0], new double[0][], new int[0]);
+    this.columns = columns;
+    keptAbove = new double[dropped.cardinality()];
+    for (int k = 0, row = -1; k < keptAbove.length; k++) {
+      row = dropped.nextSetBit(row + 1);
+      keptAbove[k] = row - k;
+    }
   }
 
   /** Returns the number of rows, not counting dropped ones. */
   public int rows() {
-    return features[0].length;
+    return columns[positions[0]].length;
   }
 
   /** Returns the features' names, safe to show. One without a name is "column 3", say. */
   public List<String> featureNames() {
-    return header.labels(choice.features());
+    return header.labels(positions);
   }
 
   /** Returns one array of {@link #rows} numbers for each feature. They are not copied. */
   public double[][] features() {
-    return features;
+    return Arrays.stream(positions).mapToObj(j -> columns[j]).toArray(double[][]::new);
   }
 
   /** Returns the {@code k}th of the extra columns that were asked for. It is not copied. */
   public double[] extra(int k) {
-    return extras[k];
+    return columns[extras[k]];
   }
 
   /**
    * Returns the place of row {@code i} among the file's data rows, from 1, dropped ones included.
    */
   public long rowNumber(int i) {
-    int low = 0;
-    int high = keptAbove.length;
-    while (low < high) {
-      int middle = (low + high) >>> 1;
-      if (keptAbove[middle] <= i) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    return i + 1L + low;
-  }
-
-  Header header() {
-    return header;
-  }
-
-  Selection.Choice choice() {
-    return choice;
+    // No count equals i + 0.5, so the search tells how many of them are at most i.
+    int droppedAbove = -Arrays.binarySearch(keptAbove, i + 0.5) - 1;
+    return i + 1L + droppedAbove;
   }
 }

@@ -100,10 +100,8 @@ public final class TableOptions {
    * @param notes takes each line that the user should see about how the file was read
    */
   public Table read(String file, List<String> extraColumns, Consumer<String> notes) {
-    return open(
-        file,
-        new Selection.ByOptions(columns, exclude, extraColumns),
-        request(file, header, skipLines, maxRows, "--", notes));
+    InputFile input = describe(file, header, skipLines, maxRows, "--", notes);
+    return open(file, new ColumnSelector.ByOptions(columns, exclude, extraColumns), input);
   }
 
   /**
@@ -115,56 +113,50 @@ public final class TableOptions {
         && !queryFile.equals(file)
         && (querySkipLines != 0 || queryMaxRows != null)) {
       throw new IllegalArgumentException(
-          "--query-skip-lines and --query-max-rows would cut both "
-              + Messages.path(queryFile)
-              + " and "
-              + Messages.path(file)
-              + ". Remove those lines from the file instead.");
+          "--query-skip-lines and --query-max-rows would cut both %s and %s."
+                  .formatted(Messages.path(queryFile), Messages.path(file))
+              + " Remove those lines from the file instead.");
     }
     queryFile = file;
-    return open(
-        file,
-        new Selection.Like(training),
-        request(file, queryHeader, querySkipLines, queryMaxRows, "--query-", notes));
+    InputFile input = describe(file, queryHeader, querySkipLines, queryMaxRows, "--query-", notes);
+    return open(file, new ColumnSelector.AsInTraining(training), input);
   }
 
-  private Table open(String file, Selection selection, Request request) {
+  private Table open(String path, ColumnSelector selector, InputFile file) {
     try {
-      if (file.equals("-")) {
+      if (path.equals("-")) {
         if (standardInputRead) {
-          throw request.error("it can be read only once. Give the other table as a file.");
+          throw file.error("it can be read only once. Give the other table as a file.");
         }
         standardInputRead = true;
-        return parse(System.in, null, selection, request);
+        return parse(System.in, null, selector, file);
       }
-      try (FileInputStream in = new FileInputStream(file)) {
-        boolean large = new File(file).length() >= LARGE_BYTES;
-        return parse(in, large ? in.getChannel() : null, selection, request);
+      try (FileInputStream in = new FileInputStream(path)) {
+        boolean large = new File(path).length() >= LARGE_BYTES;
+        return parse(in, large ? in.getChannel() : null, selector, file);
       }
     } catch (FileNotFoundException e) {
-      File path = new File(file);
-      throw request.error(
-          path.isDirectory()
+      throw file.error(
+          new File(path).isDirectory()
               ? "this is a directory, not a file."
-              : path.exists() ? "permission to read it is denied." : "no such file.");
+              : new File(path).exists() ? "permission to read it is denied." : "no such file.");
     } catch (IOException e) {
-      throw new UncheckedIOException("cannot read " + request.name() + ": " + Messages.cause(e), e);
+      throw new UncheckedIOException("cannot read " + file.name() + ": " + Messages.cause(e), e);
     }
   }
 
   private static Table parse(
-      InputStream raw, @Nullable FileChannel file, Selection selection, Request request)
+      InputStream raw, @Nullable FileChannel channel, ColumnSelector selector, InputFile file)
       throws IOException {
-    byte[] start = new byte[NpyHeader.MAGIC.length()];
-    PushbackInputStream in = new PushbackInputStream(raw, start.length);
-    int n = in.readNBytes(start, 0, start.length);
-    in.unread(start, 0, n);
-    return new String(start, 0, n, ISO_8859_1).equals(NpyHeader.MAGIC)
-        ? NpyReader.read(in, file, selection, request)
-        : TextReader.read(in, file, selection, request);
+    PushbackInputStream in = new PushbackInputStream(raw, NpyHeader.MAGIC.length());
+    byte[] start = in.readNBytes(NpyHeader.MAGIC.length());
+    in.unread(start);
+    return new String(start, ISO_8859_1).equals(NpyHeader.MAGIC)
+        ? NpyReader.read(in, channel, selector, file)
+        : TextReader.read(in, channel, selector, file);
   }
 
-  private Request request(
+  private InputFile describe(
       String file,
       @Nullable String hasHeader,
       int skip,
@@ -178,7 +170,7 @@ public final class TableOptions {
     if (hasHeader != null && !hasHeader.equals("yes") && !hasHeader.equals("no")) {
       throw invalid(prefix + "header", "yes or no", hasHeader);
     }
-    return new Request(
+    return new InputFile(
         file.equals("-") ? "standard input" : Messages.path(file),
         separator == null ? 0 : separator(separator),
         decimal == null ? 0 : decimal(decimal),
@@ -195,9 +187,9 @@ public final class TableOptions {
       case "comma" -> ',';
       case "semicolon" -> ';';
       case "tab", "\\t" -> '\t';
-      case "space", "whitespace" -> Rows.WHITESPACE;
+      case "space", "whitespace" -> RowReader.WHITESPACE;
       default -> {
-        if (word.length() != 1 || !Rows.canSeparate(word.charAt(0))) {
+        if (word.length() != 1 || !RowReader.canSeparate(word.charAt(0))) {
           throw invalid(
               "--separator", "comma, semicolon, tab, space or a character such as |", word);
         }

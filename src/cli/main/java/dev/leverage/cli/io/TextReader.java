@@ -12,8 +12,8 @@ final class TextReader {
   private static final Set<String> TOTALS =
       Set.of("total", "totals", "total:", "grand total", "sum");
 
-  private final Request request;
-  private final Sample sample;
+  private final InputFile file;
+  private final Preview preview;
   private final int width;
   private final TableBuilder table;
   private final DecimalMark mark;
@@ -28,111 +28,100 @@ final class TextReader {
 
   private int footerCells;
 
-  private TextReader(
-      Sample sample, Layout layout, Selection selection, Request request, int expectedRows) {
-    this.request = request;
-    this.sample = sample;
-    width = layout.header().width();
-    table = new TableBuilder(layout.header(), selection, request, "line", expectedRows);
-    mark = new DecimalMark(sample, layout, table, request);
+  private TextReader(Preview preview, Header header, TableBuilder table, InputFile file) {
+    this.file = file;
+    this.preview = preview;
+    this.table = table;
+    width = header.width();
+    mark = new DecimalMark(preview, header, table, file);
   }
 
-  /** Reads a stream, which is that of {@code file} if it comes from a large one. */
+  /** Reads a stream, which is that of {@code channel} if it comes from a large file. */
   static Table read(
-      InputStream in, @Nullable FileChannel file, Selection selection, Request request)
+      InputStream in, @Nullable FileChannel channel, ColumnSelector selector, InputFile file)
       throws IOException {
-    TextSource source = new TextSource(in, request);
-    Sample sample = Separators.choose(source, request);
-    Layout layout = Layout.of(sample, request);
-    Rows cursor = source.allRows(sample.separator);
-    if (layout.header().width() == 0) {
+    TextInput source = new TextInput(in, file);
+    Preview preview = SeparatorDetector.choose(source, file);
+    Header header = new HeaderDetector(preview, file).detect();
+    RowReader cursor = source.allRows(preview.separator);
+    if (header.width() == 0) {
       while (cursor.next()) {
-        if (cursor.used() > 0) {
-          throw request.error(
-              cursor.line(),
-              "the table starts too far down. Give "
-                  + request.option("skip-lines", cursor.line() - 1)
-                  + ".");
+        if (cursor.used > 0) {
+          String cure = file.option("skip-lines", cursor.line - 1);
+          throw file.error(cursor.line, "the table starts too far down. Give " + cure + ".");
         }
       }
-      return TableBuilder.empty(selection, request);
+      return selector.emptyTable(file);
     }
-    Integer limit = request.maxRows();
-    int expectedRows = file == null || limit != null ? 0 : RowCount.of(file, layout);
-    TextReader reader = new TextReader(sample, layout, selection, request, expectedRows);
+    Integer limit = file.maxRows();
+    int expectedRows = channel == null || limit != null ? 0 : RowCount.of(channel, header);
+    TableBuilder table = new TableBuilder(header, selector, file, "line", expectedRows);
+    TextReader reader = new TextReader(preview, header, table, file);
     while ((limit == null || reader.rows < limit) && cursor.next()) {
-      if (cursor.line() > layout.linesAbove()) {
+      if (cursor.line > header.linesAbove()) {
         reader.take(cursor);
       }
     }
-    return reader.rows == 0 && reader.footer == 0
-        ? TableBuilder.empty(selection, request)
-        : reader.finish();
+    return reader.rows == 0 && reader.footer == 0 ? selector.emptyTable(file) : reader.finish();
   }
 
-  private void take(Rows row) {
-    String comment = row.comment();
-    if (comment != null) {
-      takeComment(row, comment);
+  private void take(RowReader row) {
+    if (row.comment != null) {
+      takeComment(row, row.comment);
       return;
     }
-    int used = row.used();
     // A lone pair of quotes is how a one-column file writes an empty cell.
-    if (used == 0 && !(width == 1 && row.firstQuoted())) {
-      emptyRows += row.size() > 1 && row.size() >= width && rows > 0 ? 1 : 0;
+    if (row.used == 0 && !(width == 1 && row.firstQuoted)) {
+      emptyRows += row.size > 1 && row.size >= width && rows > 0 ? 1 : 0;
       return;
     }
-    boolean fits = used <= width && width <= row.size();
-    if ((!fits || (used == 1 && width > 1)) && isProse(row, fits)) {
+    boolean fits = row.used <= width && width <= row.size;
+    if ((!fits || (row.used == 1 && width > 1)) && isProse(row.row())) {
       if (row.cell(0).startsWith("#")) {
         commentsInData++;
       } else if (footer == 0) {
-        footer = row.line();
-        footerCells = used;
+        footer = row.line;
+        footerCells = row.used;
       }
     } else if (!fits) {
-      throw ragged(row.line(), row.size() < width ? row.size() : used);
+      throw ragged(row.line, row.size < width ? row.size : row.used);
     } else {
       takeCells(row);
     }
   }
 
   /** A line may start with # and still be data: #N/A, or a label such as #ff0000. */
-  private void takeComment(Rows row, String comment) {
-    boolean labelled = !sample.numeric.get(0) || !table.wants(0);
+  private void takeComment(RowReader row, String comment) {
+    boolean labelled = !preview.numeric.get(0) || !table.wants(0);
     if (!comment.isEmpty() && comment.charAt(0) > ' ') {
-      Rows cells = row.split("#" + comment);
-      if (cells.used() <= width && width <= cells.size() && cells.size() > 0) {
-        if (Cells.isMissing(cells.cell(0))
-            || (labelled && !Sample.Row.of(cells).numbers().isEmpty())) {
-          takeCells(cells);
-          return;
-        }
+      RowReader cells = row.split("#" + comment);
+      Row split = cells.row();
+      if (split.fits(width)
+          && (CellSyntax.isMissing(split.cell(0)) || (labelled && !split.numbers().isEmpty()))) {
+        takeCells(cells);
+        return;
       }
     }
     commentsInData += rows > 0 ? 1 : 0;
   }
 
   /** Whether a row that is out of shape is words, rather than a damaged row of numbers. */
-  private boolean isProse(Rows cursor, boolean fits) {
-    Sample.Row row = Sample.Row.of(cursor);
-    if (!row.texts().get(0) || Cells.resemblesNumber(row.cells().get(0))) {
+  private boolean isProse(Row row) {
+    if (!row.isWord(0)) {
       return false;
     }
-    if (row.cells().get(0).startsWith("#")) {
-      return true;
-    }
     // Below a column of labels, one word may be a row that has lost its numbers.
-    boolean sentence = row.used() > 1 || row.cells().get(0).indexOf(' ') > 0;
-    return row.numbers().isEmpty() && (sample.numeric.get(0) || (sentence && !fits));
+    boolean sentence = !row.fits(width) && (row.used() > 1 || row.cell(0).indexOf(' ') > 0);
+    return row.cell(0).startsWith("#")
+        || (row.numbers().isEmpty() && (preview.numeric.get(0) || sentence));
   }
 
-  private void takeCells(Rows row) {
+  private void takeCells(RowReader row) {
     if (footer != 0) {
       throw ragged(footer, footerCells);
     }
     if (rows == TableBuilder.MAX_ROWS) {
-      throw request.error(row.line(), "more than the limit of " + rows + " rows.");
+      throw file.error(row.line, "more than the limit of " + rows + " rows.");
     }
     endsInTotal =
         width > 1
@@ -144,51 +133,46 @@ final class TextReader {
         if (Double.isFinite(value)) {
           table.number(rows, j, value);
         } else {
-          table.other(rows, j, row.cell(j), row.line());
+          table.other(rows, j, row.cell(j), row.line);
         }
       }
     }
-    lastLine = row.line();
+    lastLine = row.line;
     rows++;
   }
 
   private IllegalArgumentException ragged(long line, int cells) {
-    return request.error(
-        "line " + line + ", column " + (Math.min(cells, width) + 1),
-        "the row has "
-            + Messages.count(cells, "cell")
-            + ", but the table has "
-            + Messages.count(width, "column")
-            + (rows == 0
-                ? ". If the table starts below, give " + request.option("skip-lines", line)
-                : ". If the table ends above, give " + request.option("max-rows", rows))
-            + ". If the cells are split wrongly, give --separator.");
+    String cure =
+        rows == 0
+            ? "starts below, give " + file.option("skip-lines", line)
+            : "ends above, give " + file.option("max-rows", rows);
+    return file.error(
+        line,
+        Math.min(cells, width),
+        "the row has %s, but the table has %s. If the table %s."
+                .formatted(Messages.count(cells, "cell"), Messages.count(width, "column"), cure)
+            + " If the cells are split wrongly, give --separator.");
   }
 
   private Table finish() {
     if (rows == 0) {
       throw ragged(footer, footerCells);
     }
-    if (endsInTotal && request.maxRows() == null) {
-      throw request.error(
+    if (endsInTotal && file.maxRows() == null) {
+      throw file.error(
           lastLine,
-          "the last row looks like a total. Give "
-              + request.option("max-rows", rows - 1)
-              + " to leave it out, or "
-              + request.option("max-rows", rows)
-              + " to keep it.");
+          "the last row looks like a total. Give %s to leave it out, or %s to keep it."
+              .formatted(file.option("max-rows", rows - 1), file.option("max-rows", rows)));
     }
     if (commentsInData > 0) {
-      request.note("skipped " + Messages.count(commentsInData, "comment") + " among the rows.");
+      file.note("skipped " + Messages.count(commentsInData, "comment") + " among the rows.");
     }
     if (emptyRows > 0) {
-      request.note(
-          "skipped "
-              + Messages.count(emptyRows, "row")
-              + " of empty cells, which row numbers do not count.");
+      String count = Messages.count(emptyRows, "row");
+      file.note("skipped " + count + " of empty cells, which row numbers do not count.");
     }
     if (footer != 0) {
-      request.note("skipped the text below the table, from line " + footer + ".");
+      file.note("skipped the text below the table, from line " + footer + ".");
     }
     return table.finish(rows);
   }

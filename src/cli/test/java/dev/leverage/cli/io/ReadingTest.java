@@ -92,7 +92,7 @@ class ReadingTest {
     refused("x\0,\0", "UTF-8");
     refused("x,y\n", "no rows");
     refused("1,".repeat(Header.MAX_COLUMNS + 1), "limit");
-    refused("1".repeat(TextSource.MAX_LINE + 1), "limit");
+    refused("1".repeat(TextInput.MAX_LINE + 1), "limit");
   }
 
   @Test
@@ -150,7 +150,7 @@ class ReadingTest {
               .toString();
       assertEquals(
           Double.parseDouble(text),
-          Decimals.parse(text.toCharArray(), 0, text.length(), '.'),
+          CellSyntax.plainValue(text.toCharArray(), 0, text.length(), '.'),
           text);
     }
   }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param maxRows the number of data rows to read, or null for all
  * @param prefix what the options that differ between files start with
  */
-record Request(
+record InputFile(
     String name,
     char separator,
     char decimal,
@@ -32,6 +32,11 @@ record Request(
     return error("line " + line, cause);
   }
 
+  /** An error in the cell of column {@code j}, from 0. */
+  IllegalArgumentException error(long line, int j, String cause) {
+    return error("line " + line + ", column " + (j + 1), cause);
+  }
+
   IllegalArgumentException error(String place, String cause) {
     return new IllegalArgumentException(name + ", " + place + ": " + cause);
   }
@@ -40,6 +45,7 @@ record Request(
     notes.accept(name + ": " + note);
   }
 
+  /** An option for this file, as the user would type it. */
   String option(String option, Object value) {
     return prefix + option + " " + value;
   }

@@ -1,0 +1,153 @@
+package dev.leverage.cli.io;
+
+import ch.randelshofer.fastdoubleparser.JavaDoubleParser;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Set;
+
+/** Tells whether a cell is a number, a missing value or a damaged number. */
+final class CellSyntax {
+  private static final Set<String> MISSING =
+      Set.of(
+          "", "na", "n/a", "n.a.", "nan", "-nan", "+nan", "<na>", "null", "none", "missing", "?",
+          "-", "--", ".", "\\n", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?",
+          "#null!");
+  private static final Set<String> INFINITE =
+      Set.of("inf", "-inf", "+inf", "infinity", "-infinity", "+infinity");
+  private static final String GROUPING = ".,' \u2019\u00a0\u202f";
+
+  private CellSyntax() {}
+
+  static boolean isMissing(String cell) {
+    return MISSING.contains(cell.toLowerCase(Locale.ROOT));
+  }
+
+  static boolean isInfinite(String cell) {
+    return INFINITE.contains(cell.toLowerCase(Locale.ROOT));
+  }
+
+  /** Whether the cell is a number with either decimal mark. */
+  static boolean isNumber(String cell) {
+    return !Double.isNaN(value(cell, '.')) || !Double.isNaN(value(cell, ',')) || isInfinite(cell);
+  }
+
+  /** Says why the cell was not read as a finite number. */
+  static String whyNoNumber(String cell) {
+    String quoted = Messages.quote(cell);
+    if (isMissing(cell)) {
+      return cell.isEmpty() ? "the cell is empty" : quoted + " is a missing value";
+    } else if (isInfinite(cell)) {
+      return quoted + " is not finite";
+    } else if (Double.isInfinite(value(cell, '.')) || Double.isInfinite(value(cell, ','))) {
+      return quoted + " is too large for a double";
+    } else if (isNumber(cell)) {
+      return quoted + " has another decimal mark than the one in use (see --decimal)";
+    }
+    return quoted + " is not a number";
+  }
+
+  static boolean isInteger(String cell) {
+    int start = cell.startsWith("-") ? 1 : 0;
+    return start < cell.length()
+        && skipDigits(cell.toCharArray(), start, cell.length()) == cell.length();
+  }
+
+  /** Returns the number, whose thousands may be set apart in strict groups of three, or NaN. */
+  static double value(String cell, char mark) {
+    char[] text = cell.toCharArray();
+    double plain = plainValue(text, 0, text.length, mark);
+    if (!Double.isNaN(plain) || text.length < 5) {
+      return plain;
+    }
+    int start = "+-\u2212".indexOf(text[0]) < 0 ? 0 : 1;
+    int i = skipDigits(text, start, text.length);
+    if (i == start || i > start + 3 || text[start] == '0') {
+      return Double.NaN;
+    }
+    char group = text[i];
+    if (group == mark || GROUPING.indexOf(group) < 0) {
+      return Double.NaN;
+    }
+    StringBuilder bare = new StringBuilder().append(cell, 0, i);
+    for (; i < text.length && text[i] == group; i += 4) {
+      if (skipDigits(text, i + 1, text.length) != i + 4) {
+        return Double.NaN;
+      }
+      bare.append(cell, i + 1, i + 4);
+    }
+    bare.append(cell, i, text.length);
+    return plainValue(bare.toString().toCharArray(), 0, bare.length(), mark);
+  }
+
+  /**
+   * Returns the decimal number in {@code text[from, to)}, or NaN. The syntax is checked here, since
+   * the parser would accept 1.5f and 0x1p3, and would throw for every cell in a column of labels.
+   */
+  static double plainValue(char[] text, int from, int to, char mark) {
+    boolean negative = from < to && (text[from] == '-' || text[from] == '\u2212');
+    int start = negative || (from < to && text[from] == '+') ? from + 1 : from;
+    int point = skipDigits(text, start, to);
+    int end = point < to && text[point] == mark ? skipDigits(text, point + 1, to) : point;
+    // "1." is a number, but "1," is a number and a separator.
+    boolean hasDigits = end > point + 1 || (point > start && (end == point || mark == '.'));
+    if (!hasDigits || (end < to && !isExponent(text, end, to))) {
+      return Double.NaN;
+    }
+    if (end > point && mark != '.') {
+      text = Arrays.copyOfRange(text, start, to);
+      text[point - start] = '.';
+      start = 0;
+      to = text.length;
+    }
+    double size = JavaDoubleParser.parseDouble(text, start, to - start);
+    return negative ? -size : size;
+  }
+
+  private static boolean isExponent(char[] text, int from, int to) {
+    int start = from + (from + 1 < to && "+-".indexOf(text[from + 1]) >= 0 ? 2 : 1);
+    return "eE".indexOf(text[from]) >= 0 && start < to && skipDigits(text, start, to) == to;
+  }
+
+  /**
+   * Whether text was probably meant as a number, as 1.5f, $12, 5 %, 2.5 kg, 0x1p3 and 1.0D+03 were,
+   * and dates, times and codes were not.
+   */
+  static boolean resemblesNumber(String cell) {
+    int from = 0;
+    while (from < cell.length() && isDecoration(cell.charAt(from))) {
+      from++;
+    }
+    int to = from;
+    while (to < cell.length()
+        && (isDigit(cell.charAt(to)) || GROUPING.indexOf(cell.charAt(to)) >= 0)) {
+      to++;
+    }
+    String number = cell.substring(from, to).strip();
+    if (!isNumber(number)) {
+      return false;
+    }
+    String rest = cell.substring(to);
+    if (rest.isEmpty() || (rest.length() == 1 && isDecoration(rest.charAt(0)))) {
+      return true;
+    }
+    return isInteger(number)
+        ? number.equals("0") && rest.charAt(0) == 'x' && rest.indexOf('p') > 0
+        : rest.length() <= 5 && rest.charAt(0) != ':';
+  }
+
+  private static boolean isDecoration(char c) {
+    return "+-\u2212 \u00a0%()[]<>='".indexOf(c) >= 0
+        || Character.getType(c) == Character.CURRENCY_SYMBOL;
+  }
+
+  static boolean isDigit(char c) {
+    return (char) (c - '0') < 10;
+  }
+
+  private static int skipDigits(char[] text, int from, int to) {
+    while (from < to && isDigit(text[from])) {
+      from++;
+    }
+    return from;
+  }
+}

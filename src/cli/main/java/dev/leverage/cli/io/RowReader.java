@@ -1,0 +1,195 @@
+package dev.leverage.cli.io;
+
+import de.siegmar.fastcsv.reader.AbstractBaseCsvCallbackHandler;
+import de.siegmar.fastcsv.reader.CommentStrategy;
+import de.siegmar.fastcsv.reader.CsvParseException;
+import de.siegmar.fastcsv.reader.CsvReader;
+import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
+import java.io.FilterReader;
+import java.io.IOException;
+import java.io.Reader;
+import java.io.StringReader;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A cursor over rows of trimmed cells, which FastCSV splits into one reused buffer. */
+final class RowReader extends AbstractBaseCsvCallbackHandler<RowReader> {
+  /** As a separator: any run of spaces and tabs. */
+  static final char WHITESPACE = ' ';
+
+  /** As a separator: none, so that a line is one cell. */
+  static final char NONE = '\u001f';
+
+  /** The line on which the current row starts. */
+  long line;
+
+  /** The number of cells, and the number up to the last that is not empty. */
+  int size;
+
+  int used;
+  boolean firstQuoted;
+
+  /** What follows the # if this line starts with one, in which case it has no cells. */
+  @Nullable String comment;
+
+  private final char separator;
+  private final long linesAbove;
+  private final InputFile file;
+  private final Iterator<RowReader> records;
+  private char[] text = new char[256];
+  private int[] bounds = new int[32];
+
+  /** Reads {@code in}, which starts with {@code head} and lies below so many lines of the file. */
+  RowReader(Reader in, String head, long linesAbove, char separator, InputFile file) {
+    this.separator = separator;
+    this.linesAbove = linesAbove;
+    this.file = file;
+    // The parser that allows spaces around quotes is slower, so only files that need it get it.
+    boolean padded = separator != WHITESPACE && (head.contains(" \"") || head.contains("\" "));
+    records =
+        CsvReader.builder()
+            .fieldSeparator(separator)
+            .commentStrategy(CommentStrategy.READ)
+            .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
+            .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
+            .skipEmptyLines(false)
+            .allowUnclosedQuote(false)
+            .trimWhitespacesAroundQuotes(padded)
+            .maxBufferSize(2 * TextInput.MAX_LINE)
+            .build(this, separator == WHITESPACE ? tabsAsSpaces(in) : in)
+            .iterator();
+  }
+
+  static boolean canSeparate(char c) {
+    return !Character.isLetterOrDigit(c) && "\"#.+-\r\n\0".indexOf(c) < 0;
+  }
+
+  /** Moves to the next row or comment, and returns false at the end. */
+  boolean next() {
+    try {
+      return records.hasNext() && records.next() != null;
+    } catch (CsvParseException e) {
+      if (e.getCause() instanceof IllegalArgumentException refusal) {
+        throw refusal;
+      }
+      throw file.error(
+          line,
+          "a quote is never closed, text follows a closing quote, or a cell is too long. If this"
+              + " line is above the table, give %s.".formatted(file.option("skip-lines", line)));
+    }
+  }
+
+  String cell(int j) {
+    return new String(text, bounds[j], bounds[j + 1] - bounds[j]);
+  }
+
+  /** The cell as a plain number with this decimal mark, or NaN. */
+  double number(int j, char mark) {
+    return CellSyntax.plainValue(text, bounds[j], bounds[j + 1], mark);
+  }
+
+  /** A copy of the current row. */
+  Row row() {
+    List<String> cells = new ArrayList<>(size);
+    BitSet numbers = new BitSet();
+    BitSet texts = new BitSet();
+    for (int j = 0; j < size; j++) {
+      cells.add(cell(j));
+      numbers.set(j, CellSyntax.isNumber(cells.get(j)));
+      texts.set(j, !numbers.get(j) && !CellSyntax.isMissing(cells.get(j)));
+    }
+    return new Row(line, cells, used, numbers, texts, firstQuoted);
+  }
+
+  /** A cursor at the cells of {@code other} as if it stood on this line, or at no cells. */
+  RowReader split(String other) {
+    String row = " " + other;
+    RowReader cursor = new RowReader(new StringReader(row), row, line - 1, separator, file);
+    try {
+      cursor.next();
+    } catch (IllegalArgumentException notCells) {
+      cursor.handleBegin(1);
+    }
+    return cursor;
+  }
+
+  @Override
+  protected void handleBegin(long startingLine) {
+    line = linesAbove + startingLine;
+    size = 0;
+    used = 0;
+    firstQuoted = false;
+    comment = null;
+  }
+
+  @Override
+  protected void handleField(int index, char[] buffer, int from, int length, boolean quoted) {
+    int to = from + length;
+    while (from < to && isPadding(buffer[from])) {
+      from++;
+    }
+    while (from < to && isPadding(buffer[to - 1])) {
+      to--;
+    }
+    if (from == to && !quoted && separator == WHITESPACE) {
+      return;
+    }
+    if (size == Header.MAX_COLUMNS) {
+      throw file.error(line, "more than the limit of " + Header.MAX_COLUMNS + " columns.");
+    }
+    int end = bounds[size] + to - from;
+    if (end > TextInput.MAX_LINE) {
+      throw file.error(line, "a row " + TextInput.TOO_LONG + " Is a quote never closed?");
+    }
+    refuseBinary(buffer, from, to);
+    text = end > text.length ? Arrays.copyOf(text, 2 * end) : text;
+    bounds = size + 1 == bounds.length ? Arrays.copyOf(bounds, 2 * bounds.length) : bounds;
+    System.arraycopy(buffer, from, text, bounds[size], to - from);
+    firstQuoted |= quoted && size == 0;
+    bounds[++size] = end;
+    used = from < to ? size : used;
+  }
+
+  @Override
+  protected void handleComment(char[] buffer, int offset, int length) {
+    refuseBinary(buffer, offset, offset + length);
+    comment = new String(buffer, offset, length);
+  }
+
+  @Override
+  protected RowReader buildRecord() {
+    return this;
+  }
+
+  private void refuseBinary(char[] buffer, int from, int to) {
+    for (int i = from; i < to; i++) {
+      if (buffer[i] == 0) {
+        throw file.error(line, TextInput.NOT_TEXT);
+      }
+    }
+  }
+
+  /** Spaces, and the invisible marks that pasting and joining files leave behind. */
+  private static boolean isPadding(char c) {
+    return c <= ' '
+        ? c == ' ' || c == '\t' || c == '\u001a'
+        : c > '~' && (Character.isSpaceChar(c) || c == '\ufeff' || c == '\u200b');
+  }
+
+  private static Reader tabsAsSpaces(Reader text) {
+    return new FilterReader(text) {
+      @Override
+      public int read(char[] buffer, int offset, int capacity) throws IOException {
+        int n = super.read(buffer, offset, capacity);
+        for (int i = offset; i < offset + n; i++) {
+          buffer[i] = buffer[i] == '\t' ? ' ' : buffer[i];
+        }
+        return n;
+      }
+    };
+  }
+}
