@@ -1,7 +1,5 @@
 package dev.leverage.cli.io;
 
-import ch.randelshofer.fastdoubleparser.JavaDoubleParser;
-import java.util.Arrays;
 import java.util.Locale;
 import java.util.Set;
 
@@ -55,7 +53,7 @@ final class CellSyntax {
   /** Returns the number, whose thousands may be set apart in strict groups of three, or NaN. */
   static double value(String cell, char mark) {
     char[] text = cell.toCharArray();
-    double plain = plainValue(text, 0, text.length, mark);
+    double plain = DecimalParser.parse(text, 0, text.length, mark);
     if (!Double.isNaN(plain) || text.length < 5) {
       return plain;
     }
@@ -76,36 +74,7 @@ final class CellSyntax {
       bare.append(cell, i + 1, i + 4);
     }
     bare.append(cell, i, text.length);
-    return plainValue(bare.toString().toCharArray(), 0, bare.length(), mark);
-  }
-
-  /**
-   * Returns the decimal number in {@code text[from, to)}, or NaN. The syntax is checked here, since
-   * the parser would accept 1.5f and 0x1p3, and would throw for every cell in a column of labels.
-   */
-  static double plainValue(char[] text, int from, int to, char mark) {
-    boolean negative = from < to && (text[from] == '-' || text[from] == '\u2212');
-    int start = negative || (from < to && text[from] == '+') ? from + 1 : from;
-    int point = skipDigits(text, start, to);
-    int end = point < to && text[point] == mark ? skipDigits(text, point + 1, to) : point;
-    // "1." is a number, but "1," is a number and a separator.
-    boolean hasDigits = end > point + 1 || (point > start && (end == point || mark == '.'));
-    if (!hasDigits || (end < to && !isExponent(text, end, to))) {
-      return Double.NaN;
-    }
-    if (end > point && mark != '.') {
-      text = Arrays.copyOfRange(text, start, to);
-      text[point - start] = '.';
-      start = 0;
-      to = text.length;
-    }
-    double size = JavaDoubleParser.parseDouble(text, start, to - start);
-    return negative ? -size : size;
-  }
-
-  private static boolean isExponent(char[] text, int from, int to) {
-    int start = from + (from + 1 < to && "+-".indexOf(text[from + 1]) >= 0 ? 2 : 1);
-    return "eE".indexOf(text[from]) >= 0 && start < to && skipDigits(text, start, to) == to;
+    return DecimalParser.parse(bare.toString().toCharArray(), 0, bare.length(), mark);
   }
 
   /**
@@ -119,7 +88,7 @@ final class CellSyntax {
     }
     int to = from;
     while (to < cell.length()
-        && (isDigit(cell.charAt(to)) || GROUPING.indexOf(cell.charAt(to)) >= 0)) {
+        && (DecimalParser.isDigit(cell.charAt(to)) || GROUPING.indexOf(cell.charAt(to)) >= 0)) {
       to++;
     }
     String number = cell.substring(from, to).strip();
@@ -140,12 +109,8 @@ final class CellSyntax {
         || Character.getType(c) == Character.CURRENCY_SYMBOL;
   }
 
-  static boolean isDigit(char c) {
-    return (char) (c - '0') < 10;
-  }
-
   private static int skipDigits(char[] text, int from, int to) {
-    while (from < to && isDigit(text[from])) {
+    while (from < to && DecimalParser.isDigit(text[from])) {
       from++;
     }
     return from;

@@ -33,7 +33,7 @@ final class RowCount {
           i = nextControl(bytes, i + 1, n) - 1;
         } else if (c == '#' && (previous == '\n' || previous == '\r')) {
           settled = true;
-        } else if (CellSyntax.isDigit((char) c)) {
+        } else if (DecimalParser.isDigit((char) c)) {
           settled = true;
           rows += line > header.linesAbove() ? 1 : 0;
         }

@@ -89,7 +89,11 @@ final class RowReader extends AbstractBaseCsvCallbackHandler<RowReader> {
 
   /** The cell as a plain number with this decimal mark, or NaN. */
   double number(int j, char mark) {
-    return CellSyntax.plainValue(text, bounds[j], bounds[j + 1], mark);
+    return DecimalParser.parse(text, bounds[j], bounds[j + 1], mark);
+  }
+
+  boolean startsWithLetter() {
+    return bounds[1] > 0 && Character.isLetter(text[0]);
   }
 
   /** A copy of the current row. */
@@ -145,7 +149,6 @@ final class RowReader extends AbstractBaseCsvCallbackHandler<RowReader> {
     if (end > TextInput.MAX_LINE) {
       throw file.error(line, "a row " + TextInput.TOO_LONG + " Is a quote never closed?");
     }
-    refuseBinary(buffer, from, to);
     text = end > text.length ? Arrays.copyOf(text, 2 * end) : text;
     bounds = size + 1 == bounds.length ? Arrays.copyOf(bounds, 2 * bounds.length) : bounds;
     System.arraycopy(buffer, from, text, bounds[size], to - from);
@@ -162,6 +165,7 @@ final class RowReader extends AbstractBaseCsvCallbackHandler<RowReader> {
 
   @Override
   protected RowReader buildRecord() {
+    refuseBinary(text, 0, bounds[size]);
     return this;
   }
 

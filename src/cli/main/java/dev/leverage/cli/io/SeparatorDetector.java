@@ -8,7 +8,7 @@ import java.util.Set;
 /** Finds the separator, by trying each on the first lines. */
 final class SeparatorDetector {
   /** Rarest in text and numbers first, since a tie goes to the earlier. */
-  private static final String CANDIDATES = "\t;|,";
+  private static final List<Character> CANDIDATES = List.of('\t', ';', '|', ',');
 
   private SeparatorDetector() {}
 
@@ -18,7 +18,7 @@ final class SeparatorDetector {
       return new Preview(source, source.statedSeparator);
     }
     List<Preview> tried = new ArrayList<>();
-    for (char separator : CANDIDATES.toCharArray()) {
+    for (char separator : CANDIDATES) {
       if (source.head.indexOf(separator) >= 0) {
         Preview preview = new Preview(source, separator);
         if (preview.cells > 1) {

@@ -125,7 +125,7 @@ final class TextReader {
     }
     endsInTotal =
         width > 1
-            && Double.isNaN(row.number(0, '.'))
+            && row.startsWithLetter()
             && TOTALS.contains(row.cell(0).toLowerCase(Locale.ROOT));
     for (int j = 0; j < width; j++) {
       if (table.wants(j)) {

@@ -90,6 +90,11 @@ class ReadingTest {
     refused("n,x\na,1\nb,2\nTotal,3\n", "--max-rows 2");
     refused("x,n\n1,a\n2,\"b\n3,c\n", "never closed");
     refused("x\0,\0", "UTF-8");
+    for (String below : List.of("3,a\0b\n", "\0\0\0", "# \0\n")) {
+      refused("x,n\n" + "1,a\n".repeat(200) + below, "line 202: this is not UTF-8");
+    }
+    refused("x,n\n" + "1,a\n".repeat(200) + "2,\"b\n3,c\n", "line 202: a quote is never closed");
+    refused("x\n" + "1\n".repeat(200) + "1".repeat(TextInput.MAX_LINE + 1), "line 202");
     refused("x,y\n", "no rows");
     refused("1,".repeat(Header.MAX_COLUMNS + 1), "limit");
     refused("1".repeat(TextInput.MAX_LINE + 1), "limit");
@@ -150,7 +155,7 @@ class ReadingTest {
               .toString();
       assertEquals(
           Double.parseDouble(text),
-          CellSyntax.plainValue(text.toCharArray(), 0, text.length(), '.'),
+          DecimalParser.parse(text.toCharArray(), 0, text.length(), '.'),
           text);
     }
   }
