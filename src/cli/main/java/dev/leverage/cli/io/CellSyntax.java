@@ -3,8 +3,8 @@ package dev.leverage.cli.io;
 import java.util.Locale;
 import java.util.Set;
 
-/** Tells what a cell's text is. The common path, a plain number, does not come here. */
-final class Cells {
+/** Tells whether a cell is a number, a missing value or a damaged number. */
+final class CellSyntax {
   private static final Set<String> MISSING =
       Set.of(
           "", "na", "n/a", "n.a.", "nan", "-nan", "+nan", "<na>", "null", "none", "missing", "?",
@@ -14,7 +14,7 @@ final class Cells {
       Set.of("inf", "-inf", "+inf", "infinity", "-infinity", "+infinity");
   private static final String GROUPING = ".,' \u2019\u00a0\u202f";
 
-  private Cells() {}
+  private CellSyntax() {}
 
   static boolean isMissing(String cell) {
     return MISSING.contains(cell.toLowerCase(Locale.ROOT));
@@ -29,35 +29,52 @@ final class Cells {
     return !Double.isNaN(value(cell, '.')) || !Double.isNaN(value(cell, ',')) || isInfinite(cell);
   }
 
+  /** Says why the cell was not read as a finite number. */
+  static String whyNoNumber(String cell) {
+    String quoted = Messages.quote(cell);
+    if (isMissing(cell)) {
+      return cell.isEmpty() ? "the cell is empty" : quoted + " is a missing value";
+    } else if (isInfinite(cell)) {
+      return quoted + " is not finite";
+    } else if (Double.isInfinite(value(cell, '.')) || Double.isInfinite(value(cell, ','))) {
+      return quoted + " is too large for a double";
+    } else if (isNumber(cell)) {
+      return quoted + " has another decimal mark than the one in use (see --decimal)";
+    }
+    return quoted + " is not a number";
+  }
+
   static boolean isInteger(String cell) {
-    return !cell.isEmpty()
-        && digitsEnd(cell, cell.length() > 1 && cell.charAt(0) == '-' ? 1 : 0) == cell.length();
+    int start = cell.startsWith("-") ? 1 : 0;
+    return start < cell.length()
+        && skipDigits(cell.toCharArray(), start, cell.length()) == cell.length();
   }
 
   /** Returns the number, whose thousands may be set apart in strict groups of three, or NaN. */
   static double value(String cell, char mark) {
-    double plain = Decimals.parse(cell.toCharArray(), 0, cell.length(), mark);
-    if (!Double.isNaN(plain) || cell.length() < 5) {
+    char[] text = cell.toCharArray();
+    double plain = DecimalParser.parse(text, 0, text.length, mark);
+    if (!Double.isNaN(plain) || text.length < 5) {
       return plain;
     }
-    int start = "+-\u2212".indexOf(cell.charAt(0)) < 0 ? 0 : 1;
-    int i = digitsEnd(cell, start);
-    if (i == start || i > start + 3 || cell.charAt(start) == '0') {
+    int start = "+-\u2212".indexOf(text[0]) < 0 ? 0 : 1;
+    int i = skipDigits(text, start, text.length);
+    if (i == start || i > start + 3 || text[start] == '0') {
       return Double.NaN;
     }
-    char group = cell.charAt(i);
+    char group = text[i];
     if (group == mark || GROUPING.indexOf(group) < 0) {
       return Double.NaN;
     }
     StringBuilder bare = new StringBuilder().append(cell, 0, i);
-    for (; i < cell.length() && cell.charAt(i) == group; i += 4) {
-      if (digitsEnd(cell, i + 1) != i + 4) {
+    for (; i < text.length && text[i] == group; i += 4) {
+      if (skipDigits(text, i + 1, text.length) != i + 4) {
         return Double.NaN;
       }
       bare.append(cell, i + 1, i + 4);
     }
-    bare.append(cell, i, cell.length());
-    return Decimals.parse(bare.toString().toCharArray(), 0, bare.length(), mark);
+    bare.append(cell, i, text.length);
+    return DecimalParser.parse(bare.toString().toCharArray(), 0, bare.length(), mark);
   }
 
   /**
@@ -71,7 +88,7 @@ final class Cells {
     }
     int to = from;
     while (to < cell.length()
-        && (Decimals.isDigit(cell.charAt(to)) || GROUPING.indexOf(cell.charAt(to)) >= 0)) {
+        && (DecimalParser.isDigit(cell.charAt(to)) || GROUPING.indexOf(cell.charAt(to)) >= 0)) {
       to++;
     }
     String number = cell.substring(from, to).strip();
@@ -92,11 +109,10 @@ final class Cells {
         || Character.getType(c) == Character.CURRENCY_SYMBOL;
   }
 
-  private static int digitsEnd(String cell, int from) {
-    int i = from;
-    while (i < cell.length() && Decimals.isDigit(cell.charAt(i))) {
-      i++;
+  private static int skipDigits(char[] text, int from, int to) {
+    while (from < to && DecimalParser.isDigit(text[from])) {
+      from++;
     }
-    return i;
+    return from;
   }
 }

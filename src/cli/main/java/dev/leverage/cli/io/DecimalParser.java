@@ -1,7 +1,10 @@
 package dev.leverage.cli.io;
 
-/** Converts decimal notation to the nearest double. */
-final class Decimals {
+/**
+ * Converts decimal notation to the nearest double. Library parsers accept 1.5f and 0x1p3 and throw
+ * for every label, so they need a scan of the syntax first, which slows a large file by a quarter.
+ */
+final class DecimalParser {
   /** The powers of ten that a double holds exactly. */
   private static final double[] POWERS = {
     1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16,
@@ -13,7 +16,7 @@ final class Decimals {
 
   private static final char MINUS_SIGN = '\u2212';
 
-  private Decimals() {}
+  private DecimalParser() {}
 
   /**
    * Returns the number in {@code text[from, to)}, or NaN if there is anything else. Unlike {@link
