@@ -61,8 +61,8 @@ FUNCTION double profile(int form, GLOBAL const double *table, double s) {
 }
 
 // out(i, j) = a_i b_j (k(x_i, y_j) + least), where column d of x and y holds a and b.
-KERNEL assemble(int rows, int cols, int d, int gap, int form, double least, INPUT(parameters),
-                INPUT(x), INPUT(y), MATRIX(out)) {
+KERNEL assemble(int rows, int cols, int d, int gap, int form, double least, INPUT(inverse_scales),
+                INPUT(tables), INPUT(x), INPUT(y), MATRIX(out)) {
   SHARED double xs[DEPTH][TILE_ROWS];
   SHARED double ys[DEPTH][TILE_COLS];
   const int height = TILE_ROWS;
@@ -89,7 +89,7 @@ KERNEL assemble(int rows, int cols, int d, int gap, int form, double least, INPU
     }
     BARRIER();
     for (int c = 0; c < depth; c++) {
-      const double inverse_scale = AT(parameters, first + c, 0);
+      const double inverse_scale = AT(inverse_scales, first + c, 0);
 #pragma unroll
       for (int u = 0; u < OWN_ROWS; u++) {
 #pragma unroll
@@ -103,7 +103,7 @@ KERNEL assemble(int rows, int cols, int d, int gap, int form, double least, INPU
     BARRIER();
   }
 
-  GLOBAL const double *table = &AT(parameters, d, 0);
+  GLOBAL const double *table = &AT(tables, 0, 0);
 #pragma unroll
   for (int u = 0; u < OWN_ROWS; u++) {
 #pragma unroll

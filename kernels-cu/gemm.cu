@@ -1,4 +1,4 @@
-// Matrix products, for back ends without a BLAS. The host defines the shape.
+// Matrix products, for batches and for back ends without a BLAS. The host defines the shape.
 //
 // A block computes a square of side GEMM_TILE, and stages GEMM_DEPTH terms of its sums at a time in
 // shared memory. A thread holds GEMM_PACKS x GEMM_COLS packs of that square in registers. A pack is
@@ -10,24 +10,26 @@
 #define GEMM_PITCH (GEMM_TILE + GEMM_WIDTH)
 
 #if GEMM_WIDTH == 1
-typedef double pack;
+#define pack real
 #define LOAD_PACK(from) (*(from))
 #define STORE_PACK(value, to) (*(to) = (value))
 #else
-typedef double8 pack;
+#define JOIN(a, b) a##b
+#define EIGHT_OF(type) JOIN(type, 8)
+#define pack EIGHT_OF(real)
 #define LOAD_PACK(from) vload8(0, from)
 #define STORE_PACK(value, to) vstore8(value, 0, to)
 #endif
 
 // to(i, p) = from(i, p), or from(p, i) if flipped, for i < count and p < depth, and 0 elsewhere.
 // Either way, neighbouring threads read neighbouring addresses.
-FUNCTION void stage_operand(IN_SHARED double *to, GLOBAL const double *from, int64 ld, int flipped,
-                            int count, int depth) {
+FUNCTION void TYPED(stage_operand)(IN_SHARED real *to, GLOBAL const real *from, int64 ld,
+                                   int flipped, int count, int depth) {
   for (unsigned e = THREAD * GEMM_WIDTH; e < GEMM_TILE * GEMM_DEPTH;
        e += GEMM_THREADS * GEMM_WIDTH) {
     const int i = (int)(flipped ? e / GEMM_DEPTH : e % GEMM_TILE);
     const int p = (int)(flipped ? e % GEMM_DEPTH : e / GEMM_TILE);
-    IN_SHARED double *run = to + (p * GEMM_PITCH + i);
+    IN_SHARED real *run = to + (p * GEMM_PITCH + i);
     if (!flipped && i + GEMM_WIDTH <= count && p < depth) {
       *(IN_SHARED pack *)run = LOAD_PACK(from + i + p * ld);
     } else if (flipped && i < count && p + GEMM_WIDTH <= depth) {
@@ -37,11 +39,11 @@ FUNCTION void stage_operand(IN_SHARED double *to, GLOBAL const double *from, int
       }
     } else if (flipped) {
       for (int w = 0; w < GEMM_WIDTH; w++) {
-        run[(int64)w * GEMM_PITCH] = i < count && p + w < depth ? from[p + w + i * ld] : 0.0;
+        run[(int64)w * GEMM_PITCH] = i < count && p + w < depth ? from[p + w + i * ld] : 0;
       }
     } else {
       for (int w = 0; w < GEMM_WIDTH; w++) {
-        run[w] = i + w < count && p < depth ? from[i + w + p * ld] : 0.0;
+        run[w] = i + w < count && p < depth ? from[i + w + p * ld] : 0;
       }
     }
   }
@@ -49,8 +51,9 @@ FUNCTION void stage_operand(IN_SHARED double *to, GLOBAL const double *from, int
 
 // c = alpha op(a) op(b) + beta c. With gap = 0, c is square and only its lower tiles have blocks.
 KERNEL_OF(GEMM_THREADS)
-gemm(int rows, int cols, int terms, int transpose_a, int transpose_b, int gap, double alpha,
-     double beta, INPUT(a), INPUT(b), MATRIX(c)) {
+TYPED(gemm)
+(int rows, int cols, int terms, int transpose_a, int transpose_b, int gap, double alpha,
+ double beta, MATRIX_OF(const real, a), MATRIX_OF(const real, b), MATRIX_OF(real, c)) {
   // Steps alternate between two stages, so one barrier a step is enough. That also keeps PoCL from
   // hoisting every address out of the loop and storing it for each thread.
   SHARED pack stages[2][2][GEMM_DEPTH * GEMM_PITCH / GEMM_WIDTH];
@@ -74,16 +77,16 @@ gemm(int rows, int cols, int terms, int transpose_a, int transpose_b, int gap, d
   }
   for (int64 first = 0; first < terms; first += GEMM_DEPTH) {
     const int depth = (int)(terms - first);
-    IN_SHARED double *as = (IN_SHARED double *)stages[first / GEMM_DEPTH & 1][0];
-    IN_SHARED double *bs = (IN_SHARED double *)stages[first / GEMM_DEPTH & 1][1];
-    stage_operand(as, transpose_a ? &AT(a, first, top) : &AT(a, top, first), a_ld, transpose_a,
-                  height, depth);
-    stage_operand(bs, transpose_b ? &AT(b, left, first) : &AT(b, first, left), b_ld, !transpose_b,
-                  width, depth);
+    IN_SHARED real *as = (IN_SHARED real *)stages[first / GEMM_DEPTH & 1][0];
+    IN_SHARED real *bs = (IN_SHARED real *)stages[first / GEMM_DEPTH & 1][1];
+    TYPED(stage_operand)
+    (as, transpose_a ? &AT(a, first, top) : &AT(a, top, first), a_ld, transpose_a, height, depth);
+    TYPED(stage_operand)
+    (bs, transpose_b ? &AT(b, left, first) : &AT(b, first, left), b_ld, !transpose_b, width, depth);
     BARRIER();
     if (row < height && col < width) {
       IN_SHARED const pack *own_as = (IN_SHARED const pack *)(as + row);
-      IN_SHARED const double *own_bs = bs + col;
+      IN_SHARED const real *own_bs = bs + col;
 #pragma unroll
       for (int p = 0; p < GEMM_DEPTH; p++) {
 #pragma unroll
@@ -102,14 +105,14 @@ gemm(int rows, int cols, int terms, int transpose_a, int transpose_b, int gap, d
   for (int v = 0; v < GEMM_COLS; v++) {
 #pragma unroll
     for (int u = 0; u < GEMM_PACKS; u++) {
-      double products[GEMM_WIDTH];
-      STORE_PACK(alpha * sums[v][u], products);
+      real products[GEMM_WIDTH];
+      STORE_PACK((real)alpha * sums[v][u], products);
       const int64 start = top + (row + u * GEMM_LANES * GEMM_WIDTH);
       const int64 j = left + col + v;
       for (int w = 0; w < GEMM_WIDTH && start + w < rows && j < cols; w++) {
         const int64 i = start + w;
         if (IN_PART(i, j, gap)) {
-          AT(c, i, j) = beta == 0 ? products[w] : products[w] + beta * AT(c, i, j);
+          AT(c, i, j) = beta == 0 ? products[w] : products[w] + (real)beta * AT(c, i, j);
         }
       }
     }

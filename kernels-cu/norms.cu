@@ -1,7 +1,8 @@
-// Sums of squares. Each sum has one owner and a fixed order, so results repeat bit for bit.
+// Sums of squares, always in float64. Each sum has one owner and a fixed order, so results repeat
+// bit for bit.
 
 // A block takes LANES rows, and each of its bands every BANDS-th column.
-KERNEL add_row_squares(int rows, int cols, int gap, INPUT(a), MATRIX(sums)) {
+KERNEL TYPED(add_row_squares)(int rows, int cols, int gap, MATRIX_OF(const real, a), MATRIX(sums)) {
   SHARED double partial[BLOCK];
   const int64 i = GROUP * LANES + THREAD % LANES;
   double sum = 0;
@@ -24,26 +25,26 @@ KERNEL add_row_squares(int rows, int cols, int gap, INPUT(a), MATRIX(sums)) {
   }
 }
 
-// A block takes one column.
-KERNEL add_column_squares(int rows, int gap, INPUT(a), MATRIX(sums)) {
+// Each band of a block takes one column, and its lanes every LANES-th row.
+KERNEL TYPED(add_column_squares)(int rows, int cols, int gap, MATRIX_OF(const real, a),
+                                 MATRIX(sums)) {
   SHARED double partial[BLOCK];
-  const int64 j = GROUP;
+  const int64 j = GROUP * BANDS + THREAD / LANES;
   double sum = 0;
-  for (int64 i = THREAD; i < rows; i += BLOCK) {
-    if (IN_PART(i, j, gap)) {
+  if (j < cols) {
+    const int64 first = IN_PART(0, j, gap) ? 0 : j + gap;
+#pragma unroll 4
+    for (int64 i = first + THREAD % LANES; i < rows; i += LANES) {
       const double entry = AT(a, i, j);
       sum += entry * entry;
     }
   }
   partial[THREAD] = sum;
   BARRIER();
-  for (int step = BLOCK / 2; step > 0; step /= 2) {
-    if (THREAD < step) {
-      partial[THREAD] += partial[THREAD + step];
+  if (THREAD % LANES == 0 && j < cols) {
+    for (int lane = 1; lane < LANES; lane++) {
+      sum += partial[THREAD + lane];
     }
-    BARRIER();
-  }
-  if (THREAD == 0) {
-    AT(sums, j, 0) += partial[0];
+    AT(sums, j, 0) += sum;
   }
 }

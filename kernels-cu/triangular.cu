@@ -1,15 +1,15 @@
-// The leaves of Dense.java, for back ends without a LAPACK: triangles of order n <= LEAF, which the
-// host defines, held in shared memory. All three substitute, since multiplying by an inverse would
-// lose digits on an ill-conditioned triangle.
+// The leaves of Dense.java, for batches and for back ends without a LAPACK: triangles of order n <=
+// LEAF, which the host defines, held in shared memory. All three substitute, since multiplying by
+// an inverse would lose digits on an ill-conditioned triangle.
 
 // Cholesky, column by column: l_ij = (a_ij - sum over k < j of l_ik l_jk) / l_jj. One block, in
 // which a thread keeps to its own rows. A pivot that is not positive gives NaN.
-KERNEL potrf(int n, MATRIX(a)) {
-  SHARED double t[LEAF][LEAF + 1];
+KERNEL TYPED(potrf)(int n, MATRIX_OF(real, a)) {
+  SHARED real t[LEAF][LEAF + 1];
   for (int j = 0; j < n; j++) {
     for (int i = THREAD; i < n; i += BLOCK) {
       if (i >= j) {
-        double rest = AT(a, i, j);
+        real rest = AT(a, i, j);
         for (int k = 0; k < j; k++) {
           rest -= t[i][k] * t[j][k];
         }
@@ -18,7 +18,8 @@ KERNEL potrf(int n, MATRIX(a)) {
     }
     BARRIER();
     for (int i = THREAD; i < n; i += BLOCK) {
-      const double root = t[j][j] > 0 ? sqrt(t[j][j]) : FROM_BITS((int64)0x7ff8 << 48);
+      const real root =
+          t[j][j] > 0 ? (real)sqrt((double)t[j][j]) : (real)FROM_BITS((int64)0x7ff8 << 48);
       if (i > j) {
         t[i][j] /= root;
         AT(a, i, j) = t[i][j];
@@ -33,8 +34,9 @@ KERNEL potrf(int n, MATRIX(a)) {
 // Solves l x = alpha b, or l' x = alpha b if backward, for count vectors b, with a thread for each.
 // The vectors are the columns of b on the left, and its rows on the right. Reversing the order of
 // the unknowns makes l' a lower triangle too.
-KERNEL trsm(int n, int count, int on_left, int backward, double alpha, INPUT(l), MATRIX(b)) {
-  SHARED double t[LEAF][LEAF + 1];
+KERNEL TYPED(trsm)(int n, int count, int on_left, int backward, double alpha,
+                   MATRIX_OF(const real, l), MATRIX_OF(real, b)) {
+  SHARED real t[LEAF][LEAF + 1];
   for (int e = THREAD; e < n * LEAF; e += BLOCK) {
     const int i = e % LEAF;
     const int j = e / LEAF;
@@ -46,14 +48,14 @@ KERNEL trsm(int n, int count, int on_left, int backward, double alpha, INPUT(l),
   const int64 own = GROUP * BLOCK + THREAD;
   if (own < count) {
     const int start = backward ? n - 1 : 0;
-    GLOBAL double *entries = on_left ? &AT(b, start, own) : &AT(b, own, start);
+    GLOBAL real *entries = on_left ? &AT(b, start, own) : &AT(b, own, start);
     const int64 step = (int64)(on_left ? 1 : b_ld) * (backward ? -1 : 1);
-    double x[LEAF]; // unrolling keeps it in registers
+    real x[LEAF]; // unrolling keeps it in registers
 #pragma unroll
     for (int i = 0; i < LEAF; i++) {
       x[i] = 0;
       if (i < n) {
-        double rest = alpha * entries[i * step];
+        real rest = (real)alpha * entries[i * step];
 #pragma unroll
         for (int j = 0; j < i; j++) {
           rest -= t[i][j] * x[j];
@@ -67,8 +69,8 @@ KERNEL trsm(int n, int count, int on_left, int backward, double alpha, INPUT(l),
 
 // Column c of the inverse w solves l w = e_c. One block, in which a thread keeps to its own columns
 // and holds each in the free half of t, as a row.
-KERNEL trtri(int n, MATRIX(l)) {
-  SHARED double t[LEAF][LEAF + 1];
+KERNEL TYPED(trtri)(int n, MATRIX_OF(real, l)) {
+  SHARED real t[LEAF][LEAF + 1];
   for (int c = THREAD; c < n; c += BLOCK) {
     for (int i = c; i < n; i++) {
       t[i][c] = AT(l, i, c);
@@ -76,10 +78,10 @@ KERNEL trtri(int n, MATRIX(l)) {
   }
   BARRIER();
   for (int c = THREAD; c < n; c += BLOCK) {
-    const double diagonal = 1 / t[c][c];
+    const real diagonal = 1 / t[c][c];
     AT(l, c, c) = diagonal;
     for (int i = c + 1; i < n; i++) {
-      double sum = t[i][c] * diagonal;
+      real sum = t[i][c] * diagonal;
       for (int j = c + 1; j < i; j++) {
         sum += t[i][j] * t[c][j];
       }

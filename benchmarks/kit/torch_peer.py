@@ -1,11 +1,10 @@
-"""Times PyTorch on the kit's problem, and compares its scores with ours.
+"""Times PyTorch on the kit's problems, and compares its scores with ours.
 
-torch_peer.py cuda|cpu FILE. The file holds native doubles: n, d, the length scale and lambda, then
-the points by row, and then our scores. The kernel is Matérn 3/2. Lines that start with @ are
-figures for the kit's table of targets.
+torch_peer.py cuda|cpu FOLDER. Each file holds native doubles: the number of problems, n, d, the
+length scale and lambda, then the points by row, and then our scores. The kernel is Matérn 3/2.
+Lines that start with @ are figures for the kit's table of targets.
 """
 
-import array
 import math
 import sys
 import time
@@ -79,6 +78,28 @@ def by_products(x: Tensor, mu: float) -> Tensor:
     return 1 - mu * torch.linalg.vector_norm(a, dim=0).square_()
 
 
+def batch_factors(x: Tensor, mu: float) -> Tensor:
+    """The Cholesky factors of K + mu I for a batch of problems."""
+    x = math.sqrt(3) * x
+    a = torch.cdist(x, x)
+    decay = a.neg().exp_()
+    a = decay.addcmul_(decay, a)
+    a.diagonal(dim1=1, dim2=2).fill_(1 + mu)
+    factors: Tensor = torch.linalg.cholesky_ex(a).L
+    return factors
+
+
+def by_solves(x: Tensor, mu: float) -> Tensor:
+    factors = batch_factors(x, mu)
+    unit = torch.eye(x.shape[1], dtype=x.dtype, device=x.device).expand_as(factors)
+    inverses = torch.linalg.solve_triangular(factors, unit, upper=False)
+    return 1 - mu * torch.linalg.vector_norm(inverses, dim=1).square_()
+
+
+def by_inverses(x: Tensor, mu: float) -> Tensor:
+    return 1 - mu * torch.cholesky_inverse(batch_factors(x, mu)).diagonal(dim1=1, dim2=2)
+
+
 def timed(method: Method, x: Tensor, mu: float, device: torch.device) -> tuple[float, Tensor]:
     """From points on the host to scores on the host, as ours is timed."""
     start = time.perf_counter()
@@ -93,7 +114,7 @@ def measure(
     try:
         run(x[: 2 * LEAF])
         best, scores = run(x)
-        for _ in range(2):
+        for _ in range(20 if best < 0.1 else 2):
             if best < 5:
                 best = min(best, run(x)[0])
     except torch.cuda.OutOfMemoryError:
@@ -102,7 +123,7 @@ def measure(
     difference = float(((scores - ours) / ours).abs().max())
     agrees = difference <= AGREEMENT
     verdict = "" if agrees else f", more than {AGREEMENT}: THE ANSWERS DISAGREE"
-    print(f"{name:<22} {best:8.3f} s, largest relative difference {difference:.1e}{verdict}")
+    print(f"{name:<22} {best:8.4f} s, largest relative difference {difference:.1e}{verdict}")
     return (best if agrees else math.nan), agrees
 
 
@@ -113,19 +134,22 @@ def largest_gpu() -> torch.device:
     return torch.device("cuda", index)
 
 
-def main() -> int:
-    kind, path = sys.argv[1:]
-    if kind == "cuda" and not torch.cuda.is_available():
-        print(f"not measured: PyTorch {torch.__version__} cannot use the GPU")
-        return 0
-    device = largest_gpu() if kind == "cuda" else torch.device("cpu")
-    values = torch.tensor(array.array("d", Path(path).read_bytes()), dtype=torch.float64)
-    n, d, scale, lam = int(values[0]), int(values[1]), float(values[2]), float(values[3])
-    x, ours = values[4 : 4 + n * d].reshape(n, d) / scale, values[4 + n * d :]
-    print(f"PyTorch {torch.__version__} on {device}, n = {n}")
-
+def compare(path: Path, device: torch.device) -> bool:
+    """Times every method that suits the file, and tells whether all agree with our scores."""
+    values = torch.frombuffer(bytearray(path.read_bytes()), dtype=torch.float64)
+    count, n, d = (int(value) for value in values[:3])
+    scale, lam = float(values[3]), float(values[4])
+    end = 5 + count * n * d
+    x = (values[5:end].reshape(count, n, d) / scale).squeeze(0)
+    ours = values[end:].reshape(count, n).squeeze(0)
+    shape = f"{count}x{n}" if count > 1 else f"{n}"
+    groups: dict[str, list[Method]] = (
+        {"batched": [by_solves, by_inverses]}
+        if count > 1
+        else {"tuned": [by_columns, by_products], "textbook": [textbook]}
+    )
+    print(f"PyTorch {torch.__version__} on {device}, {shape} points")
     agreed = True
-    groups: dict[str, list[Method]] = {"tuned": [by_columns, by_products], "textbook": [textbook]}
     for group, methods in groups.items():
         times = []
         for method in methods:
@@ -138,8 +162,18 @@ def main() -> int:
                 times.append(seconds)
             torch.cuda.empty_cache()
         if times:
-            print(f"@{group}.{n} {min(times)}")
-    return 0 if agreed else 1
+            print(f"@{group}.{shape} {min(times)}")
+    return agreed
+
+
+def main() -> int:
+    kind, folder = sys.argv[1:]
+    if kind == "cuda" and not torch.cuda.is_available():
+        print(f"not measured: PyTorch {torch.__version__} cannot use the GPU")
+        return 0
+    device = largest_gpu() if kind == "cuda" else torch.device("cpu")
+    agreed = [compare(path, device) for path in sorted(Path(folder).iterdir(), reverse=True)]
+    return 0 if all(agreed) else 1
 
 
 if __name__ == "__main__":

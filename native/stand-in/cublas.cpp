@@ -27,18 +27,20 @@ bool transposes(cublasOperation_t op) {
   return op == CUBLAS_OP_T;
 }
 
-double scalar(const double *pointer) {
+template <class Real> Real scalar(const Real *pointer) {
   require_host(pointer);
   return *pointer;
 }
 
 // The operand a for which op(a) has this shape.
-Operand shaped(bool transposed, const double *a, int rows, int cols, int ld) {
+template <class Real>
+Operand<Real> shaped(bool transposed, const Real *a, int rows, int cols, int ld) {
   return {a, transposed ? cols : rows, transposed ? rows : cols, ld};
 }
 
-std::vector<double> packed(bool transposed, const Operand &a, long rows, long cols) {
-  std::vector<double> entries(rows * cols);
+template <class Real>
+std::vector<Real> packed(bool transposed, const Operand<Real> &a, long rows, long cols) {
+  std::vector<Real> entries(rows * cols);
   for (long j = 0; j < cols; j++) {
     for (long i = 0; i < rows; i++) {
       entries[i + j * rows] = a.at(transposed, i, j);
@@ -48,16 +50,11 @@ std::vector<double> packed(bool transposed, const Operand &a, long rows, long co
 }
 
 // c = alpha op(a) op(b) + beta c, in all of c or in its lower triangle.
-void multiply(bool lower, bool ta, bool tb, int m, int n, int k, double alpha, const Operand &a,
-              const Operand &b, double beta, const Operand &c) {
-  c.require_apart_from(a);
-  c.require_apart_from(b);
-  count("product flops", (lower ? 1.0 : 2.0) * m * n * k);
-  if (dry_run()) {
-    return;
-  }
-  const std::vector<double> left = packed(ta, a, m, k);
-  std::vector<double> sum;
+template <class Real>
+void multiply(bool lower, bool ta, bool tb, int m, int n, int k, Real alpha, const Operand<Real> &a,
+              const Operand<Real> &b, Real beta, const Operand<Real> &c) {
+  const std::vector<Real> left = packed(ta, a, m, k);
+  std::vector<Real> sum;
   for (long j = 0; j < n; j++) {
     const long top = lower ? j : 0;
     sum.assign(m, 0);
@@ -71,10 +68,11 @@ void multiply(bool lower, bool ta, bool tb, int m, int n, int k, double alpha, c
 }
 
 // b = op(l)^-1 b
-void solve_left(bool transposed, int m, int n, const Operand &l, const Operand &b) {
-  const std::vector<double> t = packed(transposed, l, m, m);
+template <class Real>
+void solve_left(bool transposed, int m, int n, const Operand<Real> &l, const Operand<Real> &b) {
+  const std::vector<Real> t = packed(transposed, l, m, m);
   for (long j = 0; j < n; j++) {
-    double *x = b.column(j);
+    Real *x = b.column(j);
     for (long step = 0; step < m; step++) {
       const long p = transposed ? m - 1 - step : step;
       const long top = transposed ? 0 : p + 1;
@@ -85,7 +83,8 @@ void solve_left(bool transposed, int m, int n, const Operand &l, const Operand &
 }
 
 // b = b op(l)^-1
-void solve_right(bool transposed, int m, int n, const Operand &l, const Operand &b) {
+template <class Real>
+void solve_right(bool transposed, int m, int n, const Operand<Real> &l, const Operand<Real> &b) {
   for (long step = 0; step < n; step++) {
     const long j = transposed ? step : n - 1 - step;
     const long first = transposed ? 0 : j + 1;
@@ -94,6 +93,58 @@ void solve_right(bool transposed, int m, int n, const Operand &l, const Operand 
     }
     scale(m, 1 / l.column(j)[j], b.column(j));
   }
+}
+
+template <class Real>
+void gemm(cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n,
+          int k, Real alpha, const Real *a, int lda, const Real *b, int ldb, Real beta, Real *c,
+          int ldc) {
+  const void *stream = stream_of(handle, HANDLE);
+  const bool ta = transposes(op_a);
+  const bool tb = transposes(op_b);
+  const Operand left = shaped(ta, a, m, k, lda);
+  const Operand right = shaped(tb, b, k, n, ldb);
+  const Operand out(c, m, n, ldc);
+  out.require_apart_from(left);
+  out.require_apart_from(right);
+  launch(stream, [=] { multiply(false, ta, tb, m, n, k, alpha, left, right, beta, out); });
+  count("product flops", 2.0 * m * n * k);
+}
+
+template <class Real>
+void syrk(cublasHandle_t handle, cublasFillMode_t part, cublasOperation_t op, int n, int k,
+          Real alpha, const Real *a, int lda, Real beta, Real *c, int ldc) {
+  const void *stream = stream_of(handle, HANDLE);
+  require(part == CUBLAS_FILL_MODE_LOWER, "the stand-in has only lower triangles");
+  const bool t = transposes(op);
+  const Operand factor = shaped(t, a, n, k, lda);
+  const Operand out(c, n, n, ldc);
+  out.require_apart_from(factor);
+  launch(stream, [=] { multiply(true, t, !t, n, n, k, alpha, factor, factor, beta, out); });
+  count("product flops", 1.0 * n * n * k);
+}
+
+template <class Real>
+void trsm(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t part, cublasOperation_t op,
+          cublasDiagType_t diagonal, int m, int n, Real alpha, const Real *l, int ldl, Real *b,
+          int ldb) {
+  const void *stream = stream_of(handle, HANDLE);
+  require(part == CUBLAS_FILL_MODE_LOWER && diagonal == CUBLAS_DIAG_NON_UNIT,
+          "the stand-in has only lower triangles with their diagonals");
+  const bool left = side == CUBLAS_SIDE_LEFT;
+  require(left || side == CUBLAS_SIDE_RIGHT, "a bad side");
+  const bool transposed = transposes(op);
+  const int order = left ? m : n;
+  const Operand triangle(l, order, order, ldl);
+  const Operand x(b, m, n, ldb);
+  x.require_apart_from(triangle);
+  launch(stream, [=] {
+    for (long j = 0; j < n; j++) {
+      scale(m, alpha, x.column(j));
+    }
+    (left ? solve_left<Real> : solve_right<Real>)(transposed, m, n, triangle, x);
+  });
+  count("other flops", 1.0 * m * n * order);
 }
 
 } // namespace
@@ -109,15 +160,42 @@ cublasStatus_t cublasDestroy(cublasHandle_t handle) {
   return status(undo(__func__, [&] { destroy(handle, HANDLE); }));
 }
 
+cublasStatus_t cublasSetStream(cublasHandle_t handle, cudaStream_t stream) {
+  return status(call(__func__, [&] { set_stream(handle, HANDLE, stream); }));
+}
+
+cublasStatus_t cublasGetVersion(cublasHandle_t handle, int *version) {
+  return status(call(__func__, [&] {
+    check_handle(handle, HANDLE);
+    *version = CUBLAS_VERSION;
+  }));
+}
+
+// The mode changes no result here.
+cublasStatus_t cublasSetMathMode(cublasHandle_t handle, [[maybe_unused]] cublasMath_t mode) {
+  return status(call(__func__, [&] {
+    check_handle(handle, HANDLE);
+#if CUBLAS_VERSION >= 130100
+    require(mode == CUBLAS_FP64_EMULATED_FIXEDPOINT_MATH, "the stand-in lacks this math mode");
+#else
+    reject("this cuBLAS cannot emulate float64");
+#endif
+  }));
+}
+
 cublasStatus_t cublasDgemm(cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b,
                            int m, int n, int k, const double *alpha, const double *a, int lda,
                            const double *b, int ldb, const double *beta, double *c, int ldc) {
   return status(call(__func__, [&] {
-    check_handle(handle, HANDLE);
-    const bool ta = transposes(op_a);
-    const bool tb = transposes(op_b);
-    multiply(false, ta, tb, m, n, k, scalar(alpha), shaped(ta, a, m, k, lda),
-             shaped(tb, b, k, n, ldb), scalar(beta), {c, m, n, ldc});
+    gemm(handle, op_a, op_b, m, n, k, scalar(alpha), a, lda, b, ldb, scalar(beta), c, ldc);
+  }));
+}
+
+cublasStatus_t cublasSgemm(cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b,
+                           int m, int n, int k, const float *alpha, const float *a, int lda,
+                           const float *b, int ldb, const float *beta, float *c, int ldc) {
+  return status(call(__func__, [&] {
+    gemm(handle, op_a, op_b, m, n, k, scalar(alpha), a, lda, b, ldb, scalar(beta), c, ldc);
   }));
 }
 
@@ -125,11 +203,15 @@ cublasStatus_t cublasDsyrk(cublasHandle_t handle, cublasFillMode_t part, cublasO
                            int n, int k, const double *alpha, const double *a, int lda,
                            const double *beta, double *c, int ldc) {
   return status(call(__func__, [&] {
-    check_handle(handle, HANDLE);
-    require(part == CUBLAS_FILL_MODE_LOWER, "the stand-in has only lower triangles");
-    const bool t = transposes(op);
-    const Operand factor = shaped(t, a, n, k, lda);
-    multiply(true, t, !t, n, n, k, scalar(alpha), factor, factor, scalar(beta), {c, n, n, ldc});
+    syrk(handle, part, op, n, k, scalar(alpha), a, lda, scalar(beta), c, ldc);
+  }));
+}
+
+cublasStatus_t cublasSsyrk(cublasHandle_t handle, cublasFillMode_t part, cublasOperation_t op,
+                           int n, int k, const float *alpha, const float *a, int lda,
+                           const float *beta, float *c, int ldc) {
+  return status(call(__func__, [&] {
+    syrk(handle, part, op, n, k, scalar(alpha), a, lda, scalar(beta), c, ldc);
   }));
 }
 
@@ -137,24 +219,15 @@ cublasStatus_t cublasDtrsm(cublasHandle_t handle, cublasSideMode_t side, cublasF
                            cublasOperation_t op, cublasDiagType_t diagonal, int m, int n,
                            const double *alpha, const double *l, int ldl, double *b, int ldb) {
   return status(call(__func__, [&] {
-    check_handle(handle, HANDLE);
-    require(part == CUBLAS_FILL_MODE_LOWER && diagonal == CUBLAS_DIAG_NON_UNIT,
-            "the stand-in has only lower triangles with their diagonals");
-    const bool left = side == CUBLAS_SIDE_LEFT;
-    require(left || side == CUBLAS_SIDE_RIGHT, "a bad side");
-    const bool transposed = transposes(op);
-    const double factor = scalar(alpha);
-    const int order = left ? m : n;
-    const Operand triangle(l, order, order, ldl);
-    const Operand x(b, m, n, ldb);
-    x.require_apart_from(triangle);
-    count("other flops", 1.0 * m * n * order);
-    if (!dry_run()) {
-      for (long j = 0; j < n; j++) {
-        scale(m, factor, x.column(j));
-      }
-      (left ? solve_left : solve_right)(transposed, m, n, triangle, x);
-    }
+    trsm(handle, side, part, op, diagonal, m, n, scalar(alpha), l, ldl, b, ldb);
+  }));
+}
+
+cublasStatus_t cublasStrsm(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t part,
+                           cublasOperation_t op, cublasDiagType_t diagonal, int m, int n,
+                           const float *alpha, const float *l, int ldl, float *b, int ldb) {
+  return status(call(__func__, [&] {
+    trsm(handle, side, part, op, diagonal, m, n, scalar(alpha), l, ldl, b, ldb);
   }));
 }
 

@@ -27,16 +27,17 @@ cusolverStatus_t status(Fault fault) {
 
 int workspace_length(int n) { return 32 * n + 1; }
 
-Operand checked(cusolverDnHandle_t handle, cublasFillMode_t part, int n, double *a, int lda) {
+template <class Real>
+Operand<Real> checked(cusolverDnHandle_t handle, cublasFillMode_t part, int n, Real *a, int lda) {
   check_handle(handle, HANDLE);
   require(part == CUBLAS_FILL_MODE_LOWER, "the stand-in has only lower triangles");
   return {a, n, n, lda};
 }
 
 // Returns info. As in cuSOLVER, a breakdown leaves finite numbers and NaN is not reported.
-int factor(int n, const Operand &a) {
+template <class Real> int factor(int n, const Operand<Real> &a) {
   for (int j = 0; j < n; j++) {
-    double *column = a.column(j) + j;
+    Real *column = a.column(j) + j;
     for (int p = 0; p < j; p++) {
       add_multiple(n - j, -a.column(p)[j], a.column(p) + j, column);
     }
@@ -47,6 +48,30 @@ int factor(int n, const Operand &a) {
     scale(n - j - 1, 1 / column[0], column + 1);
   }
   return 0;
+}
+
+template <class Real>
+void buffer_size(cusolverDnHandle_t handle, cublasFillMode_t part, int n, Real *a, int lda,
+                 int *length) {
+  checked(handle, part, n, a, lda);
+  require_host(length);
+  *length = workspace_length(n);
+}
+
+template <class Real>
+void potrf(cusolverDnHandle_t handle, cublasFillMode_t part, int n, Real *a, int lda,
+           Real *workspace, int length, int *info) {
+  const Operand matrix = checked(handle, part, n, a, lda);
+  require(length >= workspace_length(n), "too small a workspace");
+  const Operand scratch(workspace, length, 1, length);
+  scratch.require_apart_from(matrix);
+  char *verdict = storage(reinterpret_cast<Address>(info), sizeof(int));
+  launch(stream_of(handle, HANDLE), [=] {
+    std::fill_n(scratch.column(0), length, NAN);
+    const int order = factor(n, matrix);
+    std::memcpy(verdict, &order, sizeof order);
+  });
+  count("other flops", 1.0 * n * n * n / 3);
 }
 
 } // namespace
@@ -62,30 +87,28 @@ cusolverStatus_t cusolverDnDestroy(cusolverDnHandle_t handle) {
   return status(undo(__func__, [&] { destroy(handle, HANDLE); }));
 }
 
+cusolverStatus_t cusolverDnSetStream(cusolverDnHandle_t handle, cudaStream_t stream) {
+  return status(call(__func__, [&] { set_stream(handle, HANDLE, stream); }));
+}
+
 cusolverStatus_t cusolverDnDpotrf_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t part,
                                              int n, double *a, int lda, int *length) {
-  return status(call(__func__, [&] {
-    checked(handle, part, n, a, lda);
-    require_host(length);
-    *length = workspace_length(n);
-  }));
+  return status(call(__func__, [&] { buffer_size(handle, part, n, a, lda, length); }));
+}
+
+cusolverStatus_t cusolverDnSpotrf_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t part,
+                                             int n, float *a, int lda, int *length) {
+  return status(call(__func__, [&] { buffer_size(handle, part, n, a, lda, length); }));
 }
 
 cusolverStatus_t cusolverDnDpotrf(cusolverDnHandle_t handle, cublasFillMode_t part, int n,
                                   double *a, int lda, double *workspace, int length, int *info) {
-  return status(call(__func__, [&] {
-    const Operand matrix = checked(handle, part, n, a, lda);
-    require(length >= workspace_length(n), "too small a workspace");
-    const Operand scratch(workspace, length, 1, length);
-    scratch.require_apart_from(matrix);
-    char *verdict = storage(reinterpret_cast<Address>(info), sizeof(int));
-    count("other flops", 1.0 * n * n * n / 3);
-    if (!dry_run()) {
-      std::fill_n(scratch.column(0), length, NAN);
-      const int order = factor(n, matrix);
-      std::memcpy(verdict, &order, sizeof order);
-    }
-  }));
+  return status(call(__func__, [&] { potrf(handle, part, n, a, lda, workspace, length, info); }));
+}
+
+cusolverStatus_t cusolverDnSpotrf(cusolverDnHandle_t handle, cublasFillMode_t part, int n, float *a,
+                                  int lda, float *workspace, int length, int *info) {
+  return status(call(__func__, [&] { potrf(handle, part, n, a, lda, workspace, length, info); }));
 }
 
 } // extern "C"

@@ -6,7 +6,7 @@
 #define __global__
 #define __device__
 #define __forceinline__ inline
-#define __launch_bounds__(threads)
+#define __launch_bounds__(threads, blocks)
 #define __shared__ static __attribute__((section("stand_in_shared")))
 #define __syncthreads() stand_in::barrier(__LINE__)
 #define __double_as_longlong(x) __builtin_bit_cast(long long, static_cast<double>(x))
@@ -34,23 +34,24 @@ template <class T> inline constexpr bool IS_POINTER<T *> = true;
 
 template <auto function> struct Entry;
 
-template <class... Parameter, void (*function)(Parameter...)> struct Entry<function> {
-  static constexpr bool POINTERS[] = {IS_POINTER<Parameter>..., false};
+template <class... Type, void (*function)(Type...)> struct Entry<function> {
+  static_assert(((sizeof(Type) <= sizeof(void *)) && ...), "a launch copies a word for each");
+  static constexpr Parameter PARAMETERS[] = {{sizeof(Type), IS_POINTER<Type>}..., {}};
 
   // Braces evaluate from left to right, which the arguments of a call need not.
   struct Call {
-    explicit Call(Parameter... values) { function(values...); }
+    explicit Call(Type... values) { function(values...); }
   };
 
   [[gnu::no_sanitize_thread]] static void invoke(void **parameters) {
-    Call{*static_cast<Parameter *>(*parameters++)...};
+    Call{*static_cast<Type *>(*parameters++)...};
   }
 
   static constexpr Kernel describe(const char *name, unsigned most_threads) {
     return {name,
             most_threads,
-            sizeof...(Parameter),
-            POINTERS,
+            sizeof...(Type),
+            PARAMETERS,
             invoke,
             __start_stand_in_shared,
             __stop_stand_in_shared};
@@ -59,6 +60,6 @@ template <class... Parameter, void (*function)(Parameter...)> struct Entry<funct
 
 } // namespace stand_in
 
-#define EXPORT_KERNEL(name, threads)                                                               \
+#define EXPORT_KERNEL(name, threads, blocks)                                                       \
   extern "C" const stand_in::Kernel stand_in_kernel_##name =                                       \
       stand_in::Entry<name>::describe(#name, threads);

@@ -6,7 +6,6 @@
 #include <dlfcn.h>
 
 #include <algorithm>
-#include <climits>
 #include <cstdio>
 #include <cstring>
 #include <map>
@@ -55,22 +54,32 @@ Gpu &gpu_of(CUdevice device) {
   return gpus()[device];
 }
 
-// Copies rows of bytes between the host and the device.
-void transfer(bool to_device, Address device, size_t device_pitch, const void *host,
-              size_t host_pitch, size_t width, size_t height) {
-  require_host(host);
-  require(width > 0 && height > 0, "an empty copy");
-  char *stored = storage(device, (height - 1) * device_pitch + width);
-  count("bytes copied", static_cast<double>(width * height));
-  for (size_t row = 0; row < height; row++) {
-    char *line = static_cast<char *>(const_cast<void *>(host)) + row * host_pitch;
-    if (!dry_run()) {
-      char *other = stored + row * device_pitch;
-      std::memcpy(to_device ? other : line, to_device ? line : other, width);
-    } else if (!to_device) {
-      std::fill_n(reinterpret_cast<double *>(line), width / sizeof(double), 1.0);
-    }
+int attribute_of(const Gpu &gpu, CUdevice_attribute attribute) {
+  switch (attribute) {
+  case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR:
+    return gpu.architecture / 10;
+  case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR:
+    return gpu.architecture % 10;
+  case CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO:
+    return gpu.architecture == 80 || gpu.architecture == 90 || gpu.architecture == 100 ? 2 : 64;
+  default:
+    reject("the stand-in lacks this attribute");
   }
+}
+
+// Queues a copy, which touches the host's memory only when it runs.
+void transfer(bool to_device, Address device, void *host, size_t bytes, CUstream stream) {
+  require(bytes > 0, "an empty copy");
+  require_pinned(host, bytes);
+  void *stored = storage(device, bytes);
+  enqueue(stream, [=, dry = dry_run()] {
+    if (!dry) {
+      std::memcpy(to_device ? stored : host, to_device ? host : stored, bytes);
+    } else if (!to_device) {
+      std::fill_n(static_cast<double *>(host), bytes / sizeof(double), 1.0);
+    }
+  });
+  count("bytes copied", static_cast<double>(bytes));
 }
 
 } // namespace
@@ -117,13 +126,7 @@ CUresult cuDeviceTotalMem(size_t *bytes, CUdevice device) {
 }
 
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device) {
-  return status(call(__func__, [&] {
-    const bool major = attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR;
-    require(major || attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
-            "the stand-in lacks this attribute");
-    const int architecture = gpu_of(device).architecture;
-    *value = major ? architecture / 10 : architecture % 10;
-  }));
+  return status(call(__func__, [&] { *value = attribute_of(gpu_of(device), attribute); }));
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
@@ -153,7 +156,23 @@ CUresult cuCtxPopCurrent(CUcontext *context) {
 }
 
 CUresult cuCtxSynchronize() {
-  return status(call(__func__, [] { current(); }));
+  return status(call(__func__, [] { reject("a wait on the whole context"); }));
+}
+
+CUresult cuStreamCreate(CUstream *stream, unsigned int flags) {
+  return status(call(__func__, [&] {
+    require(flags == CU_STREAM_NON_BLOCKING, "a stream that waits for the default stream");
+    *stream = static_cast<CUstream>(create_stream());
+  }));
+}
+
+CUresult cuStreamDestroy(CUstream stream) {
+  return status(undo(__func__, [&] { destroy_stream(stream); }));
+}
+
+// A wait that fails reports on work that has ended, so the queue is empty either way.
+CUresult cuStreamSynchronize(CUstream stream) {
+  return status(undo(__func__, [&] { wait_for(stream); }));
 }
 
 CUresult cuMemGetInfo(size_t *free, size_t *total) {
@@ -171,31 +190,21 @@ CUresult cuMemFree(CUdeviceptr address) {
   return status(undo(__func__, [&] { deallocate(address); }));
 }
 
-CUresult cuMemcpyHtoD(CUdeviceptr to, const void *from, size_t bytes) {
-  return status(call(__func__, [&] { transfer(true, to, bytes, from, bytes, bytes, 1); }));
+CUresult cuMemAllocHost(void **start, size_t bytes) {
+  return status(call(__func__, [&] { *start = allocate_pinned(bytes); }));
 }
 
-CUresult cuMemcpyDtoH(void *to, CUdeviceptr from, size_t bytes) {
-  return status(call(__func__, [&] { transfer(false, from, bytes, to, bytes, bytes, 1); }));
+CUresult cuMemFreeHost(void *start) {
+  return status(undo(__func__, [&] { deallocate_pinned(start); }));
 }
 
-CUresult cuMemcpy2DUnaligned(const CUDA_MEMCPY2D *copy) {
-  return status(call(__func__, [&] {
-    const CUDA_MEMCPY2D &c = *copy;
-    const bool up = c.srcMemoryType == CU_MEMORYTYPE_HOST;
-    require((up ? c.dstMemoryType : c.srcMemoryType) == CU_MEMORYTYPE_DEVICE &&
-                (up || c.dstMemoryType == CU_MEMORYTYPE_HOST) &&
-                (c.srcXInBytes | c.srcY | c.dstXInBytes | c.dstY) == 0,
-            "the stand-in lacks this kind of copy");
-    require(std::min(c.srcPitch, c.dstPitch) >= c.WidthInBytes &&
-                std::max(c.srcPitch, c.dstPitch) <= INT_MAX,
-            "a bad pitch");
-    if (up) {
-      transfer(true, c.dstDevice, c.dstPitch, c.srcHost, c.srcPitch, c.WidthInBytes, c.Height);
-    } else {
-      transfer(false, c.srcDevice, c.srcPitch, c.dstHost, c.dstPitch, c.WidthInBytes, c.Height);
-    }
-  }));
+CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void *from, size_t bytes, CUstream stream) {
+  return status(
+      call(__func__, [&] { transfer(true, to, const_cast<void *>(from), bytes, stream); }));
+}
+
+CUresult cuMemcpyDtoHAsync(void *to, CUdeviceptr from, size_t bytes, CUstream stream) {
+  return status(call(__func__, [&] { transfer(false, from, to, bytes, stream); }));
 }
 
 // The image is what nvrtc.cpp makes: "sm_NN PATH".
@@ -244,11 +253,11 @@ CUresult cuLaunchKernel(CUfunction function, unsigned int grid_x, unsigned int g
     const size_t index = reinterpret_cast<size_t>(function) - 1;
     require(index < functions.size(), "not a function");
     check_handle(functions[index].module, MODULE);
-    require(shared_bytes == 0 && stream == nullptr && extra == nullptr,
-            "the stand-in lacks dynamic shared memory, streams and extra options");
+    require(shared_bytes == 0 && extra == nullptr,
+            "the stand-in lacks dynamic shared memory and extra options");
     require_host(parameters);
-    launch(*functions[index].kernel, {grid_x, grid_y, grid_z}, {block_x, block_y, block_z},
-           parameters);
+    launch_grid(stream, *functions[index].kernel, {grid_x, grid_y, grid_z},
+                {block_x, block_y, block_z}, parameters);
   }));
 }
 

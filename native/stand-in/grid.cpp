@@ -48,6 +48,7 @@ struct {
   std::vector<void *> parameters;
   std::vector<Region> regions;
   std::vector<Cell> cells;
+  bool shared_is_fresh;
   std::uint64_t phase;
   unsigned threads, started, finished;
   Fibre *running;
@@ -91,7 +92,8 @@ Fibre &new_fibre(unsigned slot) {
 }
 
 bool run_block() {
-  if (!now.cells.empty()) {
+  if (!now.cells.empty() && !now.shared_is_fresh) {
+    now.shared_is_fresh = true;
     std::memset(now.kernel->shared_start, 0xff, now.cells.size() * CELL_BYTES); // NaN
   }
   now.phase++;
@@ -137,6 +139,7 @@ void share(Cell &cell, bool writes) {
   const unsigned thread = now.running->thread;
   if (cell.phase != now.phase) {
     cell = {now.phase, thread, writes};
+    now.shared_is_fresh = false;
   } else if (cell.thread == thread) {
     cell.written |= writes;
   } else if (writes || cell.written) {
@@ -163,36 +166,47 @@ inline void access(const void *pointer, std::size_t bytes, bool writes) {
   }
 }
 
-} // namespace
-
-void launch(const Kernel &kernel, Index grid, Index block, void **parameters) {
-  require(within(grid, {0x7fffffff, 65535, 65535}), "an illegal grid");
-  require(within(block, {MOST_THREADS, MOST_THREADS, 64}) && volume(block) <= MOST_THREADS,
-          "an illegal block");
-  require(volume(block) <= kernel.most_threads, "a block beyond the kernel's launch bounds");
-  now.parameters.assign(parameters, parameters + kernel.parameter_count);
-  now.regions.clear();
-  now.regions.reserve(now.parameters.size()); // the parameters point into it
-  for (int p = 0; p < kernel.parameter_count; p++) {
-    require_host(parameters[p]);
-    if (kernel.is_pointer[p]) {
-      now.regions.push_back(region(*static_cast<Address *>(parameters[p])));
-      now.parameters[p] = &now.regions.back().start;
-    }
+void run_grid(const Kernel &kernel, Index grid, Index block, std::vector<Address> &arguments,
+              const std::vector<Region> &regions) {
+  now.parameters.clear();
+  for (Address &argument : arguments) {
+    now.parameters.push_back(&argument);
   }
+  now.regions = regions;
   now.kernel = &kernel;
   now.grid = grid;
   now.block = block;
   now.threads = static_cast<unsigned>(volume(block));
   now.cells.resize(offset(kernel.shared_end, kernel.shared_start) / CELL_BYTES);
+  now.shared_is_fresh = false;
   now.mistake = nullptr;
-  for (std::uint64_t flat = 0; flat < volume(grid) && !dry_run(); flat++) {
+  for (std::uint64_t flat = 0; flat < volume(grid); flat++) {
     now.block_index = unflatten(flat, grid);
     if (!run_block()) {
       break_context(now.mistake + (" in block " + std::to_string(flat)) + " of " + kernel.name);
-      return;
     }
   }
+}
+
+} // namespace
+
+void launch_grid(const void *stream, const Kernel &kernel, Index grid, Index block,
+                 void **parameters) {
+  require(within(grid, {0x7fffffff, 65535, 65535}), "an illegal grid");
+  require(within(block, {MOST_THREADS, MOST_THREADS, 64}) && volume(block) <= MOST_THREADS,
+          "an illegal block");
+  require(volume(block) <= kernel.most_threads, "a block beyond the kernel's launch bounds");
+  std::vector<Address> arguments(kernel.parameter_count);
+  std::vector<Region> regions;
+  for (int p = 0; p < kernel.parameter_count; p++) {
+    require_host(parameters[p]);
+    std::memcpy(&arguments[p], parameters[p], kernel.parameters[p].bytes);
+    if (kernel.parameters[p].is_pointer) {
+      regions.push_back(region(arguments[p]));
+      arguments[p] = reinterpret_cast<Address>(regions.back().start);
+    }
+  }
+  launch(stream, [=, &kernel]() mutable { run_grid(kernel, grid, block, arguments, regions); });
 }
 
 Index thread_index() {

@@ -7,19 +7,26 @@ struct Index {
   unsigned x, y, z;
 };
 
+struct Parameter {
+  unsigned bytes;
+  bool is_pointer;
+};
+
 // A module exports one for each kernel, as stand_in_kernel_NAME.
 struct Kernel {
   const char *name;
   unsigned most_threads;
   int parameter_count;
-  const bool *is_pointer;
+  const Parameter *parameters;
   void (*invoke)(void **parameters);
   char *shared_start; // all the shared memory of the module
   char *shared_end;
 };
 
-// Runs every thread of every block, and breaks the context if one of them makes a mistake.
-void launch(const Kernel &kernel, Index grid, Index block, void **parameters);
+// Checks a launch, copies its arguments and queues it. When its turn comes, every thread of every
+// block runs, and a mistake by one of them breaks the context.
+void launch_grid(const void *stream, const Kernel &kernel, Index grid, Index block,
+                 void **parameters);
 
 // Each is constant while a thread runs.
 [[gnu::const]] Index thread_index();

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <map>
 #include <mutex>
+#include <set>
 #include <sstream>
 #include <utility>
 
@@ -15,6 +16,7 @@ constexpr Address FIRST_ADDRESS = Address{1} << 60; // no host address is this h
 constexpr std::size_t ALIGNMENT = 256;
 constexpr std::size_t PAGE = 2 << 20;
 constexpr int DIRTY_EXIT = 70;
+constexpr const char *STREAM = "stream";
 
 struct Failure {
   Fault fault;
@@ -29,13 +31,22 @@ struct Allocation {
 struct Handle {
   Gpu *owner;
   std::string kind;
+  const void *stream; // of a library's handle
+};
+
+struct Queue {
+  std::vector<Work> work;
+  std::set<const void *> held; // the records of allocations and handles
 };
 
 struct Machine {
   std::mutex lock;
   std::vector<Gpu> gpus;
   std::map<Address, Allocation> allocations;
+  std::map<Address, Allocation> pinned;
   std::map<const void *, Handle> handles;
+  std::map<const void *, Queue> queues;
+  std::vector<const void *> looked_up; // by the present call
   std::map<std::string, double> counts;
   Address next_address = FIRST_ADDRESS;
   std::uintptr_t next_handle = 1;
@@ -92,6 +103,61 @@ std::string describe(const Allocation &allocation) {
 
 std::string describe(const Handle &handle) { return "a " + handle.kind; }
 
+Handle &find_handle(const void *handle, const char *kind) {
+  const auto found = machine().handles.find(handle);
+  if (found == machine().handles.end() || found->second.kind != kind) {
+    reject(std::string("not a live ") + kind);
+  }
+  const Gpu *owner = found->second.owner;
+  require(owner == nullptr || owner == &current(), "a handle of another context");
+  machine().looked_up.push_back(&found->second);
+  return found->second;
+}
+
+// The allocation that holds an address, and the offset within it.
+std::pair<const Allocation &, std::size_t> find_memory(const std::map<Address, Allocation> &all,
+                                                       Address address, const char *mistake) {
+  auto found = all.upper_bound(address);
+  require(found != all.begin(), mistake);
+  const auto &[start, allocation] = *--found;
+  require(address - start < allocation.bytes, mistake);
+  require(allocation.owner == &current(), "memory of another context");
+  machine().looked_up.push_back(&allocation);
+  return {allocation, address - start};
+}
+
+Queue &queue_of(const void *stream) {
+  require(stream != nullptr, "the default stream, which other users of the context share");
+  check_handle(stream, STREAM);
+  return machine().queues[stream];
+}
+
+void finish(Queue &queue) {
+  for (const Work &work : std::exchange(queue, {}).work) {
+    work();
+  }
+}
+
+// Work that still needs the thing is the caller's mistake. It runs now, while it safely can.
+template <class Thing> void let_go(const Thing &thing) {
+  for (auto &entry : machine().queues) {
+    if (entry.second.held.count(&thing) > 0) {
+      record("queued work still uses " + describe(thing));
+      finish(entry.second);
+    }
+  }
+}
+
+// Returns the size of the allocation.
+std::size_t free_memory(std::map<Address, Allocation> &all, Address address) {
+  const auto [allocation, offset] = find_memory(all, address, "not allocated, or freed");
+  require(offset == 0, "not the start of an allocation");
+  let_go(allocation);
+  const std::size_t bytes = allocation.bytes;
+  all.erase(address);
+  return bytes;
+}
+
 template <class Map> void reclaim(Map &things, const Gpu &gpu) {
   for (auto thing = things.begin(); thing != things.end();) {
     if (thing->second.owner != &gpu) {
@@ -109,6 +175,7 @@ Fault run(const char *name, bool always, const std::function<void()> &body) {
   Machine &m = machine();
   const std::lock_guard<std::mutex> guard(m.lock);
   m.call = name;
+  m.looked_up.clear();
   count(name, 1);
   const bool injected = m.calls_to_failure > 0 && --m.calls_to_failure == 0;
   if (injected) {
@@ -142,7 +209,13 @@ std::vector<Gpu> &gpus() { return machine().gpus; }
 void release_context(Gpu &gpu) {
   require(gpu.retained > 0, "the context is not retained");
   if (--gpu.retained == 0) {
+    for (const auto &[stream, handle] : machine().handles) {
+      if (handle.owner == &gpu) {
+        machine().queues.erase(stream);
+      }
+    }
     reclaim(machine().allocations, gpu);
+    reclaim(machine().pinned, gpu);
     reclaim(machine().handles, gpu);
     gpu.used = 0;
     gpu.broken = false;
@@ -180,26 +253,52 @@ Gpu &current() {
 void break_context(const std::string &mistake) {
   record(mistake);
   current().broken = true;
+  fail(Fault::kernel);
 }
 
 void *create(const char *kind, Gpu *owner) {
   void *handle = reinterpret_cast<void *>(ALIGNMENT * machine().next_handle++);
-  machine().handles[handle] = {owner, kind};
+  machine().handles[handle] = {owner, kind, nullptr};
   return handle;
 }
 
-void check_handle(const void *handle, const char *kind) {
-  const auto found = machine().handles.find(handle);
-  if (found == machine().handles.end() || found->second.kind != kind) {
-    reject(std::string("not a live ") + kind);
-  }
-  const Gpu *owner = found->second.owner;
-  require(owner == nullptr || owner == &current(), "a handle of another context");
-}
+void check_handle(const void *handle, const char *kind) { find_handle(handle, kind); }
 
 void destroy(const void *handle, const char *kind) {
-  check_handle(handle, kind);
+  let_go(find_handle(handle, kind));
   machine().handles.erase(handle);
+}
+
+void *create_stream() { return create(STREAM, &current()); }
+
+void destroy_stream(const void *stream) {
+  destroy(stream, STREAM);
+  machine().queues.erase(stream);
+}
+
+void set_stream(const void *handle, const char *kind, const void *stream) {
+  queue_of(stream);
+  find_handle(handle, kind).stream = stream;
+}
+
+const void *stream_of(const void *handle, const char *kind) {
+  return find_handle(handle, kind).stream;
+}
+
+void enqueue(const void *stream, Work work) {
+  Queue &queue = queue_of(stream);
+  queue.work.push_back(std::move(work));
+  queue.held.insert(machine().looked_up.begin(), machine().looked_up.end());
+}
+
+void launch(const void *stream, Work work) {
+  enqueue(stream, dry_run() ? Work([] {}) : std::move(work));
+  count("launches", 1);
+}
+
+void wait_for(const void *stream) {
+  count("waits", 1);
+  finish(queue_of(stream));
 }
 
 Address allocate(std::size_t bytes) {
@@ -220,20 +319,14 @@ Address allocate(std::size_t bytes) {
 }
 
 void deallocate(Address address) {
-  const std::size_t bytes = region(address).bytes;
-  require(machine().allocations.erase(address) == 1, "not the start of an allocation");
-  current().used -= footprint(bytes);
+  Gpu &gpu = current();
+  gpu.used -= footprint(free_memory(machine().allocations, address));
 }
 
 Region region(Address address) {
-  const Gpu &gpu = current();
   require(address >= FIRST_ADDRESS, "a host pointer where a device pointer belongs");
-  auto found = machine().allocations.upper_bound(address);
-  require(found != machine().allocations.begin(), "out of bounds, or freed");
-  const auto &[start, allocation] = *--found;
-  const std::size_t offset = address - start;
-  require(offset < allocation.bytes, "out of bounds, or freed");
-  require(allocation.owner == &gpu, "memory of another context");
+  const auto [allocation, offset] =
+      find_memory(machine().allocations, address, "out of bounds, or freed");
   return {dry_run() ? nullptr : allocation.storage.get() + offset, allocation.bytes - offset};
 }
 
@@ -247,6 +340,24 @@ void require_host(const void *pointer) {
   require(pointer != nullptr, "a null pointer");
   require(reinterpret_cast<Address>(pointer) < FIRST_ADDRESS,
           "a device pointer where a host pointer belongs");
+}
+
+void *allocate_pinned(std::size_t bytes) {
+  Allocation allocation{&current(), bytes, fresh_storage(bytes)};
+  void *start = allocation.storage.get();
+  machine().pinned[reinterpret_cast<Address>(start)] = std::move(allocation);
+  return start;
+}
+
+void deallocate_pinned(const void *start) {
+  free_memory(machine().pinned, reinterpret_cast<Address>(start));
+}
+
+void require_pinned(const void *pointer, std::size_t bytes) {
+  require_host(pointer);
+  const auto [allocation, offset] = find_memory(
+      machine().pinned, reinterpret_cast<Address>(pointer), "host memory that is not page-locked");
+  require(bytes <= allocation.bytes - offset, "out of bounds");
 }
 
 bool dry_run() { return machine().dry; }
@@ -265,6 +376,9 @@ std::string probe::live() {
     list += gpu.retained > 0 ? "a retained context\n" : "";
   }
   for (const auto &entry : machine().allocations) {
+    list += describe(entry.second) + "\n";
+  }
+  for (const auto &entry : machine().pinned) {
     list += describe(entry.second) + "\n";
   }
   for (const auto &entry : machine().handles) {

@@ -1,5 +1,5 @@
-// The imaginary machine behind the stand-in's libraries: its GPUs, contexts and memory, and the
-// records that tests read. Nothing here knows NVIDIA's headers, so both releases share it.
+// The imaginary machine behind the stand-in's libraries: its GPUs, contexts, memory and streams,
+// and the records that tests read. Nothing here knows NVIDIA's headers, so both releases share it.
 #pragma once
 
 #include <cstddef>
@@ -60,13 +60,32 @@ Gpu &pop_context();
 // The GPU whose context is current on this thread.
 Gpu &current();
 
-// Records a kernel's mistake. As on a GPU the launch succeeds, and every later call fails.
-void break_context(const std::string &mistake);
+// Records a kernel's mistake. As on a GPU, the wait for that kernel and every later call fail.
+[[noreturn]] void break_context(const std::string &mistake);
 
 // Handles are never reused. One with an owner is valid only while that context is current.
 void *create(const char *kind, Gpu *owner);
 void check_handle(const void *handle, const char *kind);
 void destroy(const void *handle, const char *kind);
+
+using Work = std::function<void()>;
+
+void *create_stream();
+void destroy_stream(const void *stream);
+
+// The stream on which a library's handle queues its work. It starts as the default stream.
+void set_stream(const void *handle, const char *kind, const void *stream);
+const void *stream_of(const void *handle, const char *kind);
+
+// Queues work, which runs only when something waits for this stream. Until then it holds the
+// stream, and all the memory and handles that the present call has looked up.
+void enqueue(const void *stream, Work work);
+
+// The same for a kernel or a library's computation, which a dry run only counts.
+void launch(const void *stream, Work work);
+
+// Runs the work of this stream in order, and that of no other.
+void wait_for(const void *stream);
 
 // A device address is never reused, and the host cannot read through it.
 using Address = std::uint64_t;
@@ -86,6 +105,11 @@ Region region(Address address);
 char *storage(Address address, std::size_t bytes);
 
 void require_host(const void *pointer);
+
+// Page-locked memory of the host, which has storage even in a dry run.
+void *allocate_pinned(std::size_t bytes);
+void deallocate_pinned(const void *start);
+void require_pinned(const void *pointer, std::size_t bytes);
 
 // In a dry run memory has no storage and nothing is computed, so a job of any size can be checked.
 bool dry_run();

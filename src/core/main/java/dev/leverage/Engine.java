@@ -2,6 +2,7 @@ package dev.leverage;
 
 import dev.leverage.internal.runtime.Dispatcher;
 import dev.leverage.internal.runtime.Providers;
+import dev.leverage.internal.task.BatchTask;
 import dev.leverage.internal.task.RegularizationPath;
 import dev.leverage.internal.task.RidgeRegression;
 import dev.leverage.internal.task.ScoresTask;
@@ -87,7 +88,8 @@ public final class Engine implements AutoCloseable {
 
   /**
    * Computes the exact scores diag(K (K + nλI)⁻¹), in 2n³/3 flops and a little over 4n² bytes. With
-   * weights, nλI becomes diag(λ / w).
+   * weights, nλI becomes diag(λ / w). Repeated points count once in that cost, and points on a line
+   * take O(n) with a Matérn kernel of order 1/2, 3/2 or 5/2.
    *
    * @param points the points
    * @param kernel the kernel
@@ -113,7 +115,8 @@ public final class Engine implements AutoCloseable {
   }
 
   /**
-   * Computes the exact scores of many separate problems. For small ones this is faster than a loop.
+   * Computes the exact scores of many separate problems. Small ones are solved together, which is
+   * much faster than a loop, above all on a GPU.
    *
    * @param problems the points of each problem
    * @param kernel the kernel
@@ -122,7 +125,7 @@ public final class Engine implements AutoCloseable {
    */
   public List<Scores> scores(List<Points> problems, Kernel kernel, double lambda) {
     List<WeightedPoints> sets = problems.stream().map(Points::weighted).toList();
-    return ScoresTask.batch(dispatcher, sets, kernel.spec(), lambda).stream()
+    return BatchTask.run(dispatcher, sets, kernel.spec(), lambda).stream()
         .map(Scores::new)
         .toList();
   }

@@ -14,10 +14,13 @@ public final class Method {
   }
 
   private Method(Kind kind, int rank, @Nullable PointSet landmarks, double tolerance) {
-    this(new SolverChoice(kind, rank, landmarks, tolerance, 0));
+    this(new SolverChoice(kind, rank, landmarks, tolerance, 0, false));
   }
 
-  /** {@return the exact method, which takes 2n³/3 flops and a little over 4n² bytes} */
+  /**
+   * {@return the exact method, which takes 2n³/3 flops and a little over 4n² bytes for n distinct
+   * points, and O(n) on a line where the kernel allows}
+   */
   public static Method exact() {
     return new Method(Kind.EXACT, 0, null, 0);
   }
@@ -70,8 +73,9 @@ public final class Method {
   }
 
   /**
-   * The exact method for up to 10,000 points, and the approximate one for more. The result's {@link
-   * Provenance} says which. A later release may move the threshold.
+   * The exact method for up to 10,000 distinct points or where it takes O(n), and otherwise the
+   * approximate one. The result's {@link Provenance} says which. A later release may move the
+   * threshold.
    *
    * @return the method
    */
@@ -87,6 +91,19 @@ public final class Method {
    */
   public Method withSeed(long seed) {
     return new Method(choice.withSeed(seed));
+  }
+
+  /**
+   * Lets exact scores do most of their arithmetic in float32, which halves their memory and is
+   * faster, above all on a GPU with slow float64. It aims at a relative error under 1e-5 in 99 of
+   * 100 scores and under 1e-3 in all. Where its own estimate misses that, it uses float64 and says
+   * so in a note, or warns if float64 does not fit. Fits and outliers always use float64.
+   *
+   * @return the same method in mixed precision
+   * @throws IllegalArgumentException unless this method is {@link #exact} or {@link #automatic}
+   */
+  public Method withMixedPrecision() {
+    return new Method(choice.withMixedPrecision());
   }
 
   SolverChoice choice() {

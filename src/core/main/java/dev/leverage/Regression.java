@@ -33,7 +33,12 @@ public final class Regression {
     public Options withLandmarks(int count, long seed) {
       SolverChoice choice =
           new SolverChoice(
-              SolverChoice.Kind.SUBSET_OF_REGRESSORS, SolverChoice.checkRank(count), null, 0, seed);
+              SolverChoice.Kind.SUBSET_OF_REGRESSORS,
+              SolverChoice.checkRank(count),
+              null,
+              0,
+              seed,
+              false);
       return new Options(choice, settings.intercept(), settings.leaveOneOut());
     }
 

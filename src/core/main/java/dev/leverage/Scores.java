@@ -43,8 +43,9 @@ public final class Scores {
   }
 
   /**
-   * Estimates the relative error of a score. For the exact method that is the effect of rounding,
-   * for the approximate one the median error, and with a tolerance the largest width of the bounds.
+   * Estimates the relative error of a score. For the exact method that is the largest effect of
+   * rounding, for the approximate one the median error, and with a tolerance the largest width of
+   * the bounds.
    *
    * @return the estimate
    */

@@ -97,7 +97,7 @@ class ApproximateQualityTest extends OnBackend {
     Kernel kernel = Kernel.gaussian(1);
     Scores small = engine.scores(Cases.T, kernel, 0.1, Method.automatic());
     assertTrue(small.provenance().notes().contains("exact scores, for 3 points"));
-    Scores large = engine.scores(Cases.same(10_001), kernel, 0.1, Method.automatic());
+    Scores large = engine.scores(Cases.nearlySame(10_001), kernel, 0.1, Method.automatic());
     assertTrue(large.provenance().notes().contains("approximate scores, for 10001 points"));
     assertClose(1 / 1.1, large.effectiveDimension(), 1e-9);
   }

@@ -1,6 +1,7 @@
 package dev.leverage;
 
 import static dev.leverage.testing.Checks.assertClose;
+import static dev.leverage.testing.Checks.assertDense;
 import static dev.leverage.testing.Checks.assertRefused;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -22,39 +23,41 @@ class FitTest extends OnBackend {
 
   private double[] leverage(Points points, Kernel kernel, double lambda, Points queries) {
     try (Fit fit = engine.fit(points, kernel, lambda)) {
-      return fit.leverage(queries).values();
+      Leverages leverages = fit.leverage(queries);
+      assertDense(leverages.provenance());
+      return leverages.values();
     }
   }
 
   @Test
   void matchesTheWeightedReference() {
-    Points points = Reference.points().withWeights(Reference.weights());
+    Points points = Reference.distinctPoints().withWeights(Reference.weights());
     for (double[] row : Reference.table("weighted-leverage")) {
-      Points z = Points.of(new double[][] {{row[3], row[4]}});
+      Points z = Points.of(new double[][] {{row[3], row[4], 0}});
       assertClose(row[5], leverage(points, Kernel.matern(row[0], row[1]), row[2], z)[0], 1e-9);
     }
   }
 
   @Test
   void isNTimesTheScoreAtTheSampleAndOneOverLambdaFarAway() {
-    try (Fit fit = engine.fit(Cases.T, LAPLACE, 0.1)) {
+    try (Fit fit = engine.fit(Cases.DENSE_T, LAPLACE, 0.1)) {
       assertClose(
           Arrays.stream(Cases.scoresOfT()).map(h -> 3 * h).toArray(),
-          fit.leverage(Cases.T).values(),
+          fit.leverage(Cases.DENSE_T).values(),
           1e-13);
-      Leverages far = fit.leverage(Points.onLine(1000));
+      Leverages far = fit.leverage(Cases.inPlane(1000));
       assertArrayEquals(new double[] {10}, far.values());
       assertArrayEquals(new double[] {0.1}, far.christoffel());
-      assertEquals(0, fit.leverage(Points.onLine()).values().length);
+      assertEquals(0, fit.leverage(Cases.inPlane()).values().length);
       assertEquals(0.1, fit.lambda());
     }
   }
 
   @Test
   void keepsTheDigitsThatAStoredInverseLoses() {
-    Points points = Points.onLine(IntStream.range(0, 20).mapToDouble(i -> i / 19.0).toArray());
+    Points points = Cases.inPlane(IntStream.range(0, 20).mapToDouble(i -> i / 19.0).toArray());
     assertClose(
-        4.468408783, leverage(points, Kernel.gaussian(1), 1e-10, Points.onLine(0.5))[0], 1e-4);
+        4.468408783, leverage(points, Kernel.gaussian(1), 1e-10, Cases.inPlane(0.5))[0], 1e-4);
   }
 
   @Test
@@ -84,7 +87,7 @@ class FitTest extends OnBackend {
     double[] cycle = {0, 1, 3};
     double[] z = new double[4_200_000];
     Arrays.setAll(z, i -> cycle[i % 3]);
-    double[] values = leverage(Cases.T, LAPLACE, 0.1, Points.wrapColumns(z));
+    double[] values = leverage(Cases.DENSE_T, LAPLACE, 0.1, Cases.inPlane(z));
     double[] scores = Cases.scoresOfT();
     assertEquals(
         z.length,
@@ -125,7 +128,7 @@ class FitTest extends OnBackend {
   void aPolynomialKernelKeepsItsVariance() {
     Points z = Points.onLine(0.3, 2, 50);
     assertClose(
-        leverage(Cases.T, LAPLACE, 0.2, z),
+        leverage(Cases.DENSE_T, LAPLACE, 0.2, Cases.inPlane(0.3, 2, 50)),
         leverage(Cases.T, Kernel.polynomial("1", "w1^2", 1), 0.1, z),
         1e-10);
   }
@@ -141,7 +144,8 @@ class FitTest extends OnBackend {
     assertRefused(() -> engine.fit(Cases.T, Kernel.linear(), 0.1), "translation-invariant");
     assertRefused(() -> engine.fit(Cases.T, LAPLACE, 0), "lambda");
     assertRefused(
-        () -> leverage(Cases.T, LAPLACE, 1e-18, Cases.T), "lambda = 1.0E-18 is too small");
+        () -> leverage(Cases.DENSE_T, LAPLACE, 1e-18, Cases.DENSE_T),
+        "lambda = 1.0E-18 is too small");
     try (Fit approximate = engine.fit(Cases.T, LAPLACE, 0.1, Method.approximate())) {
       assertThrows(
           IllegalStateException.class, () -> approximate.minimizer(new double[1], Cases.T));

@@ -1,6 +1,7 @@
 package dev.leverage;
 
 import static dev.leverage.testing.Checks.assertClose;
+import static dev.leverage.testing.Checks.assertDense;
 import static dev.leverage.testing.Checks.assertRefused;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -25,19 +26,20 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Exact scores against references, and the faults that users met in similar tools. */
+/** The dense solver against references, and at the limits of memory, stacks and threads. */
 class ScoresTest extends OnBackend {
   private static final Kernel LAPLACE = Kernel.laplace(1);
 
   private double[] scores(Points points, Kernel kernel, double lambda) {
-    return engine.scores(points, kernel, lambda).values();
+    return assertDense(engine.scores(points, kernel, lambda)).values();
   }
 
   @Test
   void matchTheReference() {
     for (double[] row : Reference.table("scores")) {
       double score =
-          scores(Reference.points(), Kernel.matern(row[0], row[1]), row[2])[(int) row[3] - 1];
+          scores(Reference.distinctPoints(), Kernel.matern(row[0], row[1]), row[2])[
+              (int) row[3] - 1];
       assertClose(row[4], score, row[2] == 1e-6 ? 1e-9 : 1e-12);
     }
   }
@@ -59,24 +61,6 @@ class ScoresTest extends OnBackend {
   }
 
   @Test
-  void offsetDataKeepsItsDigits() {
-    assertClose(
-        Cases.scoresOfT(), scores(Points.onLine(1.7e9, 1.7e9 + 1, 1.7e9 + 3), LAPLACE, 0.1), 1e-14);
-    assertClose(
-        Cases.scoresOfT(),
-        scores(Points.onLine(1.7e9, 1.7e9 + 3, 1.7e9 + 9), Kernel.laplace(3), 0.1),
-        1e-14);
-  }
-
-  @Test
-  void nearDuplicates() {
-    assertClose(
-        new double[] {0.4347312057591622, 0.4347312057580174, 0.7690488819150100},
-        scores(Points.onLine(1000.3, 1000.300000001, 1003.3), Kernel.matern(1.5, 1), 0.1),
-        1e-14);
-  }
-
-  @Test
   void distanceIsEuclidean() {
     assertClose(
         0.8160446918535575,
@@ -86,48 +70,21 @@ class ScoresTest extends OnBackend {
 
   @Test
   void lostDigitsAreReportedOrRefused() {
-    Scores scores = engine.scores(Cases.same(4), LAPLACE, 1e-12);
+    Scores scores = engine.scores(Cases.nearlySame(4), LAPLACE, 1e-12);
     assertClose(new double[] {0.25, 0.25, 0.25, 0.25}, scores.values(), 1e-3);
     assertTrue(scores.provenance().warnings().get(0).contains("digits are lost"));
     for (double lambda :
         new double[] {1e-16, 1e-20, 0, -1, Double.NaN, Double.POSITIVE_INFINITY, 1e308}) {
-      assertRefused(() -> scores(Cases.same(4), LAPLACE, lambda), "lambda");
+      assertRefused(() -> scores(Cases.nearlySame(4), LAPLACE, lambda), "lambda");
     }
     // A well-conditioned K loses nothing, however small lambda is.
-    assertEquals(List.of(), engine.scores(Cases.T, LAPLACE, 1e-20).provenance().warnings());
+    assertEquals(List.of(), engine.scores(Cases.DENSE_T, LAPLACE, 1e-20).provenance().warnings());
   }
 
   @Test
-  void noJitter() {
-    assertClose(
-        new double[] {0.98076923, 0.98076923},
-        scores(Points.onLine(0, 1e-4), Kernel.gaussian(1), 1e-10),
-        1e-6);
-  }
-
-  @Test
-  void noCancellationAtLargeLambda() {
-    for (double score : scores(Cases.T, LAPLACE, 1e17)) {
-      assertClose(3.333333333333333e-18, score, 1e-14);
-    }
-  }
-
-  @Test
-  void weightsOfZeroAndNearlyZero() {
-    double third = 1.0 / 3;
-    double[] t = Cases.scoresOfT();
-    Points four = Points.onLine(0, 1000, 1, 3);
-    assertClose(
-        new double[] {t[0], 0, t[1], t[2]},
-        scores(four.withWeights(third, 0, third, third), LAPLACE, 0.1),
-        1e-14);
-    assertClose(
-        new double[] {t[0], 1e-249, t[1], t[2]},
-        scores(four.withWeights(third, 1e-250, third, third), LAPLACE, 0.1),
-        1e-14);
-    assertEquals(
-        Kernel.laplace(2),
-        engine.scores(four.withWeights(1, 0, 1, 1), Kernel.laplace(), 0.1).kernel());
+  void rowsOfWeightZeroDoNotMoveTheMedianDistance() {
+    Points points = Points.onLine(0, 1000, 1, 3).withWeights(1, 0, 1, 1);
+    assertEquals(Kernel.laplace(2), engine.scores(points, Kernel.laplace(), 0.1).kernel());
   }
 
   @Test
@@ -142,11 +99,11 @@ class ScoresTest extends OnBackend {
 
   @Test
   void buffersCarryNothingOver() {
-    assertClose(1 / (1024 * 1.1), scores(Cases.same(1024), LAPLACE, 0.1)[1023], 1e-10);
-    assertRefused(() -> scores(Cases.same(1024), LAPLACE, 1e-25), "lambda");
+    assertClose(1 / (1024 * 1.1), scores(Cases.nearlySame(1024), LAPLACE, 0.1)[1023], 1e-10);
+    assertRefused(() -> scores(Cases.nearlySame(1024), LAPLACE, 1e-25), "lambda");
     Cases.checkChain(engine, 1023);
     Cases.checkChain(engine, 33);
-    assertClose(1 / 1.1, scores(Cases.same(1), LAPLACE, 0.1)[0], 1e-15);
+    assertClose(1 / 1.1, scores(Cases.nearlySame(1), LAPLACE, 0.1)[0], 1e-15);
   }
 
   @Test
@@ -180,7 +137,7 @@ class ScoresTest extends OnBackend {
     }
     threads.submit(shared::close).get();
     threads.shutdown();
-    assertThrows(IllegalStateException.class, () -> shared.scores(Cases.T, LAPLACE, 0.1));
+    assertThrows(IllegalStateException.class, () -> shared.scores(Cases.DENSE_T, LAPLACE, 0.1));
     shared.close();
   }
 
@@ -191,7 +148,7 @@ class ScoresTest extends OnBackend {
       InsufficientMemoryException e =
           assertThrows(
               InsufficientMemoryException.class,
-              () -> limited.scores(Cases.same(200_000), LAPLACE, 0.1));
+              () -> limited.scores(Cases.nearlySame(200_000), LAPLACE, 0.1));
       assertTrue(e.bytesNeeded() > 4L * 200_000 * 200_000 && e.bytesNeeded() > e.bytesFree());
       assertTrue(
           e.getMessage().contains(e.bytesNeeded() + " bytes")

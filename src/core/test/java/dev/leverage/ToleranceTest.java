@@ -43,7 +43,7 @@ class ToleranceTest extends OnBackend {
   @Tag("heavy")
   void boundsHoldWithDuplicatesOutliersAndWeights() {
     int byLandmarks = 0;
-    for (int seed = 0; seed < 60; seed++) {
+    for (int seed = 0; seed < 80; seed++) {
       SplittableRandom random = new SplittableRandom(seed);
       int n = random.nextInt(200, 500);
       double[][] x = Cases.normal(n, random.nextInt(1, 4), seed);

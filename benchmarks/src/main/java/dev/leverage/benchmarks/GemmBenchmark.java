@@ -4,6 +4,7 @@ import dev.leverage.internal.backend.Backend;
 import dev.leverage.internal.backend.Dense;
 import dev.leverage.internal.backend.Matrix;
 import dev.leverage.internal.backend.Op;
+import dev.leverage.internal.backend.Precision;
 import dev.leverage.internal.backend.opencl.OpenClProvider;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -56,7 +57,7 @@ public class GemmBenchmark extends Suite {
   }
 
   private Matrix upload(double[] values) {
-    Matrix matrix = new Matrix(backend.allocate(values.length), 0, n, n, n);
+    Matrix matrix = new Matrix(backend.allocate(values.length, Precision.FLOAT64), 0, n, n, n);
     backend.upload(values, 0, matrix);
     return matrix;
   }

@@ -71,7 +71,7 @@ public class StagesBenchmark extends OnDevice {
 
   @TearDown
   public void close() {
-    answer(factor.rowSquares(job));
+    answer(factor.triangle().rowSquares(job));
     arena.close();
     job.pool().close();
     job.backend().close();

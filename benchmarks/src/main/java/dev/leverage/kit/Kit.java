@@ -131,9 +131,17 @@ public final class Kit implements Callable<Integer> {
       Steps steps, KitReport report, BackendKind kind, Optional<Torch> torch, Path kit)
       throws InterruptedException {
     test(steps, kind, 0.35);
-    Path problem = steps.scratch().resolve("problem");
+    Path problem = steps.scratch().resolve("problems");
     steps.java("Stages on " + kind, 0.2, kind, Stages.class, problem.toString());
+    steps.java("Batches on " + kind, 0.1, kind, Batches.class, problem.toString());
     steps.java("A large chain on " + kind, 0.15, kind, Chain.class, "" + report.figure("rate"));
+    steps.java(
+        "A mixed chain on " + kind,
+        0.3,
+        kind,
+        Chain.class,
+        "" + report.figure("mixedRate"),
+        "mixed");
     if (kind != BackendKind.OPENCL && torch.isPresent() && Files.exists(problem)) {
       String script = kit.resolve("torch_peer.py").toString();
       steps.run(

@@ -150,6 +150,27 @@ public final class Operations {
           Points wide = Points.of(Cases.normal(n, 784, n));
           return () -> engine.scores(wide, Kernel.gaussian(28), LAMBDA).values();
         });
+    add(
+        "exact scores on a line (on the host)",
+        4096,
+        1 << 20,
+        1,
+        n -> {
+          Points line = Points.of(Cases.normal(n, 1, n));
+          return () -> engine.scores(line, KERNEL, LAMBDA).values();
+        });
+    add(
+        "exact scores of rows of which 2,000 differ",
+        4096,
+        1 << 20,
+        1,
+        n -> {
+          double[][] distinct = Cases.normal(2000, Step.DIMENSION, n);
+          Points rows =
+              Points.of(
+                  IntStream.range(0, n).mapToObj(i -> distinct[i % 2000]).toArray(double[][]::new));
+          return () -> engine.scores(rows, KERNEL, LAMBDA).values();
+        });
     onPoints(
         "approximate scores, 512 landmarks",
         4096,

@@ -4,7 +4,9 @@ import dev.leverage.BackendKind;
 import dev.leverage.Engine;
 import dev.leverage.Engines;
 import dev.leverage.InsufficientMemoryException;
+import dev.leverage.Method;
 import dev.leverage.Points;
+import dev.leverage.Scores;
 import dev.leverage.internal.backend.Arena;
 import dev.leverage.internal.backend.Backend;
 import dev.leverage.internal.backend.BufferPool;
@@ -18,15 +20,14 @@ import dev.leverage.testing.Cases;
 import dev.leverage.testing.TestBackend;
 import dev.leverage.testing.Watched;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /**
- * {@code Stages [FILE]}: times each stage of the exact scores as n doubles, and leaves a problem
- * and its scores in the file for PyTorch.
+ * {@code Stages [FOLDER]}: times each stage of the exact scores as n doubles, and leaves a problem
+ * and its scores in the folder for PyTorch. It also times mixed precision, and checks its error.
  */
 public final class Stages {
   /** The size at which PyTorch is compared. */
@@ -52,11 +53,11 @@ public final class Stages {
           "%nMatern 3/2, d = %d, lambda = %.0e. Seconds; the rate counts 2n^3/3 flops in the whole call.",
           Step.DIMENSION, Step.LAMBDA);
       Step.say(
-          "     n  assembly    factor   inverse     norms     whole   GFLOP/s  of DGEMM    memory");
+          "     n  assembly    factor   inverse     norms     whole   GFLOP/s  of DGEMM    memory     mixed  its error");
       double whole = 0;
       for (int n = 1024; n <= (Step.QUICK ? 2048 : LARGEST); n *= 2) {
-        // Twice the points take eight times as long, for the stages and again for the whole.
-        if (2.2 * 8 * whole > Step.secondsLeft()) {
+        // Twice the points take eight times as long, for the stages and for each precision.
+        if (3.3 * 8 * whole > Step.secondsLeft()) {
           Step.say("%6d  not measured: it would take too long (--minutes)", n);
           break;
         }
@@ -78,7 +79,8 @@ public final class Stages {
     Points points = Points.of(rows);
     Pass best = null;
     double whole = Double.POSITIVE_INFINITY;
-    double[][] scores = new double[1][];
+    Scores[] scores = new Scores[2];
+    double mixed = Double.POSITIVE_INFINITY;
     int rounds = 0;
     do {
       Pass pass = pass(backend, problem(rows), idle);
@@ -86,17 +88,33 @@ public final class Stages {
       whole =
           Math.min(
               whole,
+              Step.seconds(() -> scores[0] = engine.scores(points, Step.KERNEL, Step.LAMBDA)));
+      mixed =
+          Math.min(
+              mixed,
               Step.seconds(
-                  () -> scores[0] = engine.scores(points, Step.KERNEL, Step.LAMBDA).values()));
+                  () ->
+                      scores[1] =
+                          engine.scores(
+                              points,
+                              Step.KERNEL,
+                              Step.LAMBDA,
+                              Method.exact().withMixedPrecision())));
     } while (++rounds < 3 && whole < Step.secondsLeft() / 50);
-    if (!Arrays.stream(scores[0]).allMatch(score -> score > 0 && score < 1)) {
+    if (!Arrays.stream(scores[0].values()).allMatch(score -> score > 0 && score < 1)) {
       throw new AssertionError("a score at n = " + n + " is not between 0 and 1");
     }
 
+    double[] errors =
+        IntStream.range(0, n)
+            .mapToDouble(i -> Math.abs(scores[1].get(i) / scores[0].get(i) - 1))
+            .sorted()
+            .toArray();
+    double error = errors[(int) (0.99 * n)];
     double rate = Step.flops(n) / whole;
     double memory = (double) best.bytes() / (8.0 * n * n);
     Step.say(
-        "%6d %9.4f %9.4f %9.4f %9.4f %9.4f %9.1f %8.1f%% %9.3f",
+        "%6d %9.4f %9.4f %9.4f %9.4f %9.4f %9.1f %8.1f%% %9.3f %9.4f %10.1e",
         n,
         best.assembly(),
         best.factor(),
@@ -105,14 +123,20 @@ public final class Stages {
         whole,
         rate / 1e9,
         100 * rate / ceiling,
-        memory);
+        memory,
+        mixed,
+        error);
+    if (!(error <= 1e-5 && errors[n - 1] <= 1e-3)) {
+      throw new AssertionError("mixed precision is off by up to " + errors[n - 1]);
+    }
+    Step.figure("mixedRate", Step.flops(n) / mixed);
     Step.figure("rate", rate);
     Step.figure("whole." + n, whole);
     Step.figure("ofDgemm." + n, rate / ceiling);
     Step.figure("assembly." + n, best.assembly() / whole);
     Step.figure("memory." + n, memory);
     if (files.length > 0 && n <= COMPARED) {
-      save(Path.of(files[0]), rows, scores[0]);
+      Torch.save(Path.of(files[0], "single"), List.<double[][]>of(rows), List.of(scores[0]));
     }
     return whole;
   }
@@ -126,9 +150,9 @@ public final class Stages {
       Factor factor = new Factor(job, arena, problem);
       double assembly = seconds(backend, () -> factor.assemble(job));
       double decomposition = seconds(backend, () -> factor.decompose(job));
-      double norms = seconds(backend, () -> factor.rowSquares(job));
-      double inverse = seconds(backend, () -> factor.invert(job));
-      norms += seconds(backend, () -> factor.columnSquares(job));
+      double norms = seconds(backend, () -> factor.triangle().rowSquares(job));
+      double inverse = seconds(backend, () -> factor.triangle().invert(job));
+      norms += seconds(backend, () -> factor.triangle().columnSquares(job));
       // CUDA's driver also counts the libraries' workspaces. Elsewhere only our buffers are known.
       long driver = backend.kind() == BackendKind.CUDA ? idle - backend.freeBytes() : 0;
       return new Pass(
@@ -155,16 +179,5 @@ public final class Stages {
         new KernelFunction(Profile.matern(Step.NU), scales),
         rows.length * Step.LAMBDA,
         Step.LAMBDA);
-  }
-
-  /** The layout that torch_peer.py describes. */
-  private static void save(Path file, double[][] rows, double[] scores) throws IOException {
-    double[] head = {rows.length, Step.DIMENSION, Step.LENGTH_SCALE, Step.LAMBDA};
-    ByteBuffer bytes =
-        ByteBuffer.allocate(Double.BYTES * (head.length + rows.length * (Step.DIMENSION + 1)));
-    var doubles = bytes.order(ByteOrder.nativeOrder()).asDoubleBuffer().put(head);
-    Arrays.stream(rows).forEach(doubles::put);
-    doubles.put(scores);
-    Files.write(file, bytes.array());
   }
 }

@@ -1,6 +1,7 @@
 package dev.leverage.kit;
 
 import dev.leverage.BackendKind;
+import java.util.List;
 import java.util.Locale;
 import java.util.function.DoublePredicate;
 
@@ -23,18 +24,18 @@ final class Targets {
   private void list() {
     double ours = report.figure("whole." + Stages.COMPARED);
     row(
-        "n = 65,536: at least 80% of the DGEMM rate",
-        100 * report.figure("ofDgemm." + Stages.LARGEST), "%.1f%%", x -> x >= 80);
+        "n = 65,536: at least 90% of the DGEMM rate",
+        100 * report.figure("ofDgemm." + Stages.LARGEST), "%.1f%%", x -> x >= 90);
     row(
         "n = 32,768: 3 times as fast as textbook PyTorch",
         report.figure("textbook." + Stages.COMPARED) / ours,
         "%.2f times",
         x -> x >= 3);
     row(
-        "n = 32,768: faster than hand-tuned PyTorch",
+        "n = 32,768: 1.15 times as fast as hand-tuned PyTorch",
         report.figure("tuned." + Stages.COMPARED) / ours,
         "%.2f times",
-        x -> x > 1);
+        x -> x >= 1.15);
     row(
         "n = 32,768: at most 0.6 of one full matrix",
         report.figure("memory." + Stages.COMPARED),
@@ -52,6 +53,19 @@ final class Targets {
         report.figure("chain." + Chain.LONGEST),
         "in %.1f s",
         x -> true);
+    row(
+        "n = 180,000 in mixed precision: fits, and is right",
+        report.figure("chain." + Chain.LONGEST_MIXED),
+        "in %.1f s",
+        x -> true);
+    for (int n : List.of(64, 256)) {
+      String shape = Batches.COUNT + "x" + n;
+      row(
+          "4,096 problems of " + n + ": twice as fast as batched PyTorch",
+          report.figure("batched." + shape) / report.figure("whole." + shape),
+          "%.2f times",
+          x -> x >= 2);
+    }
   }
 
   private void row(String target, double value, String format, DoublePredicate met) {
@@ -59,6 +73,6 @@ final class Targets {
         !applies || Double.isNaN(value)
             ? "not measured"
             : String.format(Locale.ROOT, format, value) + (met.test(value) ? ": met" : ": MISSED");
-    report.line(String.format(Locale.ROOT, "%-52s %s", target, outcome));
+    report.line(String.format(Locale.ROOT, "%-58s %s", target, outcome));
   }
 }

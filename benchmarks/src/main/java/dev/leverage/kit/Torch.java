@@ -1,8 +1,12 @@
 package dev.leverage.kit;
 
+import dev.leverage.Scores;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -48,5 +52,21 @@ record Torch(String python, String site) {
     } catch (IOException e) {
       return Optional.empty(); // there is no such program
     }
+  }
+
+  /**
+   * Writes problems of one size and our scores of them, in the layout that torch_peer.py describes.
+   */
+  static void save(Path file, List<double[][]> problems, List<Scores> scores) throws IOException {
+    int n = problems.get(0).length;
+    double[] head = {problems.size(), n, Step.DIMENSION, Step.LENGTH_SCALE, Step.LAMBDA};
+    ByteBuffer bytes =
+        ByteBuffer.allocate(
+            Double.BYTES * (head.length + problems.size() * n * (Step.DIMENSION + 1)));
+    var doubles = bytes.order(ByteOrder.nativeOrder()).asDoubleBuffer().put(head);
+    problems.stream().flatMap(Arrays::stream).forEach(doubles::put);
+    scores.forEach(each -> doubles.put(each.values()));
+    Files.createDirectories(file.getParent());
+    Files.write(file, bytes.array());
   }
 }

@@ -27,7 +27,7 @@ final class MethodOptions {
       order = 200,
       paramLabel = "NAME",
       description =
-          "exact, approximate, or auto, which is exact up to 10,000 rows. Default: exact, and auto in sample and outliers.")
+          "exact, approximate, or auto, which is exact up to 10,000 distinct rows. Default: exact, and auto in sample and outliers.")
   private @Nullable Name name;
 
   @Option(
@@ -53,6 +53,11 @@ final class MethodOptions {
       throw new IllegalArgumentException(
           "the linear kernel takes no landmarks: it is exact, in time linear in the rows");
     }
+  }
+
+  /** Whether the options ask for the approximate method. */
+  boolean approximates() {
+    return name == Name.APPROXIMATE || rank != null || file != null;
   }
 
   /** The method that bounds the scores, which leaves the other options nothing to choose. */

@@ -33,6 +33,7 @@ abstract class ScoringCommand extends TableCommand {
   private boolean intercept;
 
   @Mixin private final MethodOptions methodOptions = new MethodOptions();
+  @Mixin private final PrecisionOption precision = new PrecisionOption();
 
   /** The method where the options name none. */
   abstract Method usualMethod();
@@ -44,11 +45,17 @@ abstract class ScoringCommand extends TableCommand {
     if (intercept && !kernelOptions.isLinear()) {
       throw new IllegalArgumentException("--intercept needs --kernel linear");
     }
+    precision.refuseWith(kernelOptions.isLinear(), "--kernel linear");
+    precision.refuseWith(tolerance != null, "--tolerance");
+    precision.refuseWith(methodOptions.approximates(), "the approximate method");
     Kernel kernel = kernel(NU, intercept);
     double chosen = lambda(lambda);
     Method bounded = tolerance == null ? null : methodOptions.bounded(tolerance, seed);
     Table table = read();
-    Method method = bounded != null ? bounded : methodOptions.method(usualMethod(), this, table);
+    Method method =
+        bounded != null
+            ? bounded
+            : precision.appliedTo(methodOptions.method(usualMethod(), this, table));
     Scores scores =
         engineOptions.compute(engine -> engine.scores(points(table), kernel, chosen, method));
     Report.summary(scores.provenance(), scores.kernel(), chosen);

@@ -7,6 +7,7 @@ import dev.leverage.cli.io.Table;
 import dev.leverage.cli.io.TableOptions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -54,7 +55,12 @@ abstract class TableCommand extends Subcommand {
 
   @Override
   final void run() {
-    outputOption.open().write(results());
+    CompletableFuture<?> loading = engineOptions.loadAhead();
+    try {
+      outputOption.open().write(results());
+    } finally {
+      loading.join(); // the process must not end while native libraries are being unpacked
+    }
   }
 
   /** Computes the columns. The output is known to be writable. */

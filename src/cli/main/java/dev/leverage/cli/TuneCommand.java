@@ -42,6 +42,7 @@ final class TuneCommand extends TableCommand {
   private MethodOptions.@Nullable Name method;
 
   @Mixin private final RidgeOptions ridgeOptions = new RidgeOptions();
+  @Mixin private final PrecisionOption precision = new PrecisionOption();
 
   @Override
   List<Column> results() {
@@ -50,6 +51,11 @@ final class TuneCommand extends TableCommand {
             ? new double[0]
             : Arrays.stream(Numbers.list("--lambda", path)).map(this::lambda).toArray();
     MethodOptions.check(method, ridgeOptions.landmarks != null, kernelOptions);
+    precision.refuseWith(kernelOptions.isLinear(), "--kernel linear");
+    precision.refuseWith(target != null, "--target");
+    precision.refuseWith(
+        method == MethodOptions.Name.APPROXIMATE || ridgeOptions.landmarks != null,
+        "the approximate method");
     Kernel kernel = kernel(NU, ridgeOptions.intercept);
     Tuning tuning =
         target == null ? withoutTarget(kernel, lambdas) : withTarget(target, kernel, lambdas);
@@ -74,7 +80,9 @@ final class TuneCommand extends TableCommand {
     }
     Integer landmarks = ridgeOptions.landmarks;
     Method named = method == null ? Method.exact() : method.method();
-    Method chosen = (landmarks == null ? named : Method.approximate(landmarks)).withSeed(seed);
+    Method chosen =
+        (landmarks == null ? precision.appliedTo(named) : Method.approximate(landmarks))
+            .withSeed(seed);
     Table table = read();
     return engineOptions.compute(engine -> engine.tune(points(table), kernel, chosen, lambdas));
   }

@@ -38,4 +38,14 @@ public final class Reference {
   public static double[] weights() {
     return Stream.of(table("points")).mapToDouble(row -> row[2]).toArray();
   }
+
+  /**
+   * {@link #points} with a third coordinate that no kernel sees, so that the repeated row is not
+   * merged.
+   */
+  public static Points distinctPoints() {
+    double[][] rows = table("points");
+    return Points.of(
+        Plain.matrix(rows.length, 3, (i, c) -> c < 2 ? rows[(int) i][(int) c] : i * 1e-200));
+  }
 }

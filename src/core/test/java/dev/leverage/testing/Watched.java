@@ -5,6 +5,7 @@ import dev.leverage.internal.backend.Buffer;
 import dev.leverage.internal.backend.Limits;
 import dev.leverage.internal.backend.LoadedKernel;
 import dev.leverage.internal.backend.Matrix;
+import dev.leverage.internal.backend.Precision;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.util.IdentityHashMap;
@@ -27,13 +28,8 @@ public final class Watched {
 
   /** Tiles and leaves so small that a few dozen points reach all the blocked code. */
   public Watched tiny() {
-    limits =
-        new Limits(
-            limits.bufferLength(),
-            24,
-            24,
-            Math.min(10, limits.factorLeaf()),
-            Math.min(10, limits.solveLeaf()));
+    Limits.Leaves leaves = Limits.Leaves.of(Math.min(10, limits.batchLeaves().factor()));
+    limits = new Limits(limits.bufferLength(), 24, 24, 2000, leaves, leaves);
     return this;
   }
 
@@ -60,7 +56,7 @@ public final class Watched {
                 return switch (method.getName()) {
                   case "limits" -> limits;
                   case "freeBytes" -> Math.min(real.freeBytes(), capacity - live);
-                  case "allocate" -> allocate((long) arguments[0]);
+                  case "allocate" -> allocate((long) arguments[0], (Precision) arguments[1]);
                   default ->
                       method.invoke(
                           real,
@@ -81,14 +77,17 @@ public final class Watched {
           a.offset(),
           a.rows(),
           a.cols(),
-          a.ld());
+          a.ld(),
+          a.members(),
+          a.step());
     }
     return argument instanceof LoadedKernel k
-        ? new LoadedKernel(k.function(), (Matrix) unwrap(k.parameters()))
+        ? new LoadedKernel(
+            k.profile(), (Matrix) unwrap(k.inverseScales()), (Matrix) unwrap(k.table()))
         : argument;
   }
 
-  private synchronized Buffer allocate(long length) {
+  private synchronized Buffer allocate(long length, Precision precision) {
     Buffer counted =
         new Buffer() {
           @Override
@@ -97,12 +96,17 @@ public final class Watched {
           }
 
           @Override
+          public Precision precision() {
+            return precision;
+          }
+
+          @Override
           public void close() {
             free(this);
           }
         };
-    inner.put(counted, real.allocate(length));
-    live += length * Double.BYTES;
+    inner.put(counted, real.allocate(length, precision));
+    live += length * precision.bytes;
     peak = Math.max(peak, live);
     return counted;
   }
@@ -110,7 +114,7 @@ public final class Watched {
   private synchronized void free(Buffer counted) {
     Buffer buffer = inner.remove(counted);
     if (buffer != null) {
-      live -= buffer.length() * Double.BYTES;
+      live -= buffer.length() * buffer.precision().bytes;
       buffer.close();
     }
   }

@@ -18,12 +18,27 @@ public final class Arena implements AutoCloseable {
     return pool.backend();
   }
 
-  /** A matrix with undefined contents. */
+  /** A float64 matrix with undefined contents. */
   public Matrix matrix(int rows, int cols) {
+    return matrix(rows, cols, Precision.FLOAT64);
+  }
+
+  /** A matrix with undefined contents. */
+  public Matrix matrix(int rows, int cols, Precision precision) {
     int ld = stride(rows, cols);
-    Buffer buffer = pool.take((long) ld * cols);
+    return new Matrix(take((long) ld * cols, precision), 0, rows, cols, ld);
+  }
+
+  /** A packed batch of float64 matrices with undefined contents. */
+  public Matrix batch(int members, int rows, int cols) {
+    long each = (long) rows * cols;
+    return new Matrix(take(members * each, Precision.FLOAT64), 0, rows, cols, rows, members, each);
+  }
+
+  private Buffer take(long length, Precision precision) {
+    Buffer buffer = pool.take(length, precision);
     releases.add(() -> pool.give(buffer));
-    return new Matrix(buffer, 0, rows, cols, ld);
+    return buffer;
   }
 
   /** A matrix of zeros. */

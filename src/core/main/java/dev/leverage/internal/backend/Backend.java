@@ -4,7 +4,7 @@ import dev.leverage.BackendKind;
 import java.util.function.IntConsumer;
 
 /**
- * Float64 matrices on one device, and the operations from which every algorithm is built.
+ * Matrices on one device, and the operations from which every algorithm is built.
  *
  * <p>One thread calls a back end at a time, though not always the same one. Operations take effect
  * in order and may return early: only {@link #download} and {@link #synchronize} wait. A failure is
@@ -12,6 +12,13 @@ import java.util.function.IntConsumer;
  * Triangular and symmetric matrices are held in their lower triangle, and the entries above the
  * diagonal are neither read nor written. Where beta is 0 the output is not read, so it may hold
  * NaN.
+ *
+ * <p>Matrices are float64. The products, the three leaves and {@link #copy} also take float32, and
+ * so do the matrices whose squares are summed. Only a copy mixes the two.
+ *
+ * <p>Every operation but {@link #spectralSums} also takes batches, and then acts on each member, on
+ * a GPU in one launch. An operand that is only read may be a single matrix, which all members
+ * share.
  *
  * <p>{@link #potrf}, {@link #trsm} and {@link #trtri} are leaves, bounded by {@link #limits}.
  * Algorithms call {@link Dense}, which takes any order.
@@ -24,13 +31,21 @@ public interface Backend extends AutoCloseable {
 
   Limits limits();
 
+  /** How many times faster than float64 the device does float32, as far as it says. */
+  default int float32Speedup() {
+    return 2;
+  }
+
   /** The bytes that can still be allocated. */
   long freeBytes();
 
-  /** Allocates doubles, at most {@link Limits#bufferLength}, with undefined contents. */
-  Buffer allocate(long length);
+  /** Allocates elements, at most {@link Limits#bufferLength}, with undefined contents. */
+  Buffer allocate(long length, Precision precision);
 
-  /** Fills {@code to} from a packed column-major array, which may be reused on return. */
+  /**
+   * Fills {@code to} from a packed column-major array, member by member, which may be reused on
+   * return.
+   */
   void upload(double[] from, int offset, Matrix to);
 
   /** Writes {@code from} to a packed column-major array. */
@@ -42,7 +57,7 @@ public interface Backend extends AutoCloseable {
   /** Adds {@code value} to every entry. */
   void add(Matrix a, double value);
 
-  /** Copies a part of {@code from} to the same entries of {@code to}. */
+  /** Copies a part of {@code from} to the same entries of {@code to}, rounding to its precision. */
   void copy(Part part, Matrix from, Matrix to);
 
   /**

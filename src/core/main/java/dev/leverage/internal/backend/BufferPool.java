@@ -5,12 +5,12 @@ import java.util.List;
 
 /** Keeps a back end's small buffers between calls, since allocating on a GPU stalls it. */
 public final class BufferPool implements AutoCloseable {
-  private static final long MOST_DOUBLES = 1 << 22;
+  private static final long MOST_ELEMENTS = 1 << 22;
   private static final int MOST_BUFFERS = 64;
 
   private final Backend backend;
   private final List<Buffer> idle = new ArrayList<>();
-  private long idleDoubles;
+  private long idleElements;
 
   public BufferPool(Backend backend) {
     this.backend = backend;
@@ -21,26 +21,26 @@ public final class BufferPool implements AutoCloseable {
   }
 
   /** A buffer of exactly this length, with undefined contents. */
-  synchronized Buffer take(long length) {
+  synchronized Buffer take(long length, Precision precision) {
     for (int i = idle.size() - 1; i >= 0; i--) {
-      if (idle.get(i).length() == length) {
-        idleDoubles -= length;
+      if (idle.get(i).length() == length && idle.get(i).precision() == precision) {
+        idleElements -= length;
         return idle.remove(i);
       }
     }
-    return backend.allocate(length);
+    return backend.allocate(length, precision);
   }
 
   /** Takes a buffer back, and frees the oldest ones beyond the pool's size. */
   synchronized void give(Buffer buffer) {
-    if (buffer.length() > MOST_DOUBLES) {
+    if (buffer.length() > MOST_ELEMENTS) {
       buffer.close();
       return;
     }
     idle.add(buffer);
-    idleDoubles += buffer.length();
-    while (idleDoubles > MOST_DOUBLES || idle.size() > MOST_BUFFERS) {
-      idleDoubles -= idle.get(0).length();
+    idleElements += buffer.length();
+    while (idleElements > MOST_ELEMENTS || idle.size() > MOST_BUFFERS) {
+      idleElements -= idle.get(0).length();
       idle.remove(0).close();
     }
   }
@@ -48,7 +48,7 @@ public final class BufferPool implements AutoCloseable {
   /** Frees the idle buffers. The pool stays usable. */
   @Override
   public synchronized void close() {
-    idleDoubles = 0;
+    idleElements = 0;
     Arena.drain(idle, Buffer::close);
   }
 }

@@ -6,7 +6,7 @@ public final class Dense {
 
   /** {@link Backend#potrf} for any order. */
   public static void factor(Backend backend, Matrix a) {
-    if (a.rows() <= backend.limits().factorLeaf()) {
+    if (a.rows() <= backend.limits().leavesFor(a).factor()) {
       backend.potrf(a);
       return;
     }
@@ -20,7 +20,7 @@ public final class Dense {
 
   /** {@link Backend#trsm} for any order. */
   public static void solve(Backend backend, Side side, Op op, double alpha, Matrix l, Matrix b) {
-    if (l.rows() <= backend.limits().solveLeaf()) {
+    if (l.rows() <= backend.limits().leavesFor(b).solve()) {
       backend.trsm(side, op, alpha, l, b);
       return;
     }
@@ -45,16 +45,41 @@ public final class Dense {
 
   /** {@link Backend#trtri} for any order. */
   public static void invert(Backend backend, Matrix l) {
-    if (l.rows() <= backend.limits().inverseLeaf()) {
+    int n = l.rows();
+    int leaf = backend.limits().leavesFor(l).inverse();
+    if (n <= leaf) {
       backend.trtri(l);
-      return;
+    } else if (l.members() > 1) {
+      Halves h = Halves.of(l);
+      invertBelow(backend, h);
+      invert(backend, h.top());
+      invert(backend, h.bottom());
+    } else {
+      // Small triangles leave a device idle, so those on the diagonal are inverted as one batch.
+      int block = Math.max(leaf, Math.min(512, Integer.highestOneBit(n / 8)));
+      invertBetweenBlocks(backend, l, block);
+      invert(backend, l.diagonalBlocks(block));
+      int rest = n % block;
+      if (rest > 0) {
+        invert(backend, l.block(n - rest, n - rest, rest, rest));
+      }
     }
-    Halves h = Halves.of(l);
-    // W21 = -L22^-1 L21 L11^-1
+  }
+
+  /** Inverts all but the diagonal blocks of this order. */
+  private static void invertBetweenBlocks(Backend backend, Matrix l, int block) {
+    if (l.rows() > block) {
+      Halves h = Halves.at(l, Limits.ceilDiv(l.rows(), block) / 2 * block);
+      invertBelow(backend, h);
+      invertBetweenBlocks(backend, h.top(), block);
+      invertBetweenBlocks(backend, h.bottom(), block);
+    }
+  }
+
+  /** W21 = -L22^-1 L21 L11^-1. */
+  private static void invertBelow(Backend backend, Halves h) {
     solve(backend, Side.RIGHT, Op.N, 1, h.top(), h.below());
     solve(backend, Side.LEFT, Op.N, -1, h.bottom(), h.below());
-    invert(backend, h.top());
-    invert(backend, h.bottom());
   }
 
   /** Copies a matrix to the host, packed and column-major. */

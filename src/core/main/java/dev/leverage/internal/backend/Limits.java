@@ -3,25 +3,32 @@ package dev.leverage.internal.backend;
 /**
  * The sizes at which a back end wants its work cut.
  *
- * @param bufferLength the most doubles in one buffer, below 2^31
+ * @param bufferLength the most elements in one buffer, below 2^31
  * @param smallestTile the side below which a tile of a large matrix no longer runs at full speed
  * @param largestTile the side above which a larger tile gains nothing
- * @param factorLeaf the largest order for {@link Backend#potrf}
- * @param solveLeaf the largest order for {@link Backend#trsm}
- * @param inverseLeaf the largest order for {@link Backend#trtri}
+ * @param batchLength the doubles in a batch of small matrices that keeps one lane busy
+ * @param leaves the largest triangles that it takes whole
+ * @param batchLeaves the same within a batch
  */
 public record Limits(
     long bufferLength,
     int smallestTile,
     int largestTile,
-    int factorLeaf,
-    int solveLeaf,
-    int inverseLeaf) {
+    long batchLength,
+    Leaves leaves,
+    Leaves batchLeaves) {
+  /**
+   * The largest orders for {@link Backend#potrf}, {@link Backend#trsm} and {@link Backend#trtri}.
+   */
+  public record Leaves(int factor, int solve, int inverse) {
+    public static Leaves of(int order) {
+      return new Leaves(order, order, order);
+    }
+  }
 
-  /** For a back end that inverts by solving. */
-  public Limits(
-      long bufferLength, int smallestTile, int largestTile, int factorLeaf, int solveLeaf) {
-    this(bufferLength, smallestTile, largestTile, factorLeaf, solveLeaf, solveLeaf);
+  /** The leaves of an operation that writes this matrix. */
+  public Leaves leavesFor(Matrix written) {
+    return written.members() == 1 ? leaves : batchLeaves;
   }
 
   /** The side of the largest square matrix that one buffer holds. */

@@ -62,6 +62,11 @@ public final class Profile {
     return new Profile(Form.TABULATED, oneMinusK);
   }
 
+  /** The order nu where it is 1/2, 3/2 or 5/2, and otherwise NaN. */
+  public double halfIntegerOrder() {
+    return form == Form.HALF_INTEGER ? table[0] / 2 : Double.NaN;
+  }
+
   public Form form() {
     return form;
   }

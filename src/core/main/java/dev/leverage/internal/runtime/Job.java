@@ -11,38 +11,22 @@ public final class Job {
   private final BufferPool pool;
   private final ProgressListener listener;
   private final BooleanSupplier interrupted;
-  private final MemoryBudget memory;
   private final JobLog log = new JobLog();
 
   public Job(BufferPool pool, ProgressListener listener, BooleanSupplier interrupted) {
-    this(pool, listener, interrupted, new MemoryBudget(pool, true));
-  }
-
-  private Job(
-      BufferPool pool,
-      ProgressListener listener,
-      BooleanSupplier interrupted,
-      MemoryBudget memory) {
     this.pool = pool;
     this.listener = listener;
     this.interrupted = interrupted;
-    this.memory = memory;
   }
 
-  /**
-   * One problem of a batch, with notes of its own. The batch reports progress, and may check memory
-   * for all.
-   */
-  public Job member(boolean checksMemory) {
-    Job member =
-        new Job(pool, (stage, fraction) -> {}, interrupted, new MemoryBudget(pool, checksMemory));
-    report().notes().forEach(member.log::note);
-    return member;
+  /** A part of this job that has a log of its own and reports no progress. */
+  public Job silent() {
+    return new Job(pool, (stage, fraction) -> {}, interrupted);
   }
 
   /** A step whose notes and warnings do not concern the result. */
   public Job aside() {
-    return new Job(pool, listener, interrupted, memory);
+    return new Job(pool, listener, interrupted);
   }
 
   public Backend backend() {
@@ -58,7 +42,7 @@ public final class Job {
   }
 
   public MemoryBudget memory() {
-    return memory;
+    return new MemoryBudget(pool);
   }
 
   public JobLog log() {

@@ -7,17 +7,19 @@ import java.util.Locale;
 /** Tells a job whether its matrices fit on the device, before it allocates them. */
 public final class MemoryBudget {
   private final BufferPool pool;
-  private final boolean checked;
 
-  /** Asking a device is slow, so the members of a batch that fits as a whole are not checked. */
-  MemoryBudget(BufferPool pool, boolean checked) {
+  MemoryBudget(BufferPool pool) {
     this.pool = pool;
-    this.checked = checked;
+  }
+
+  /** How many more doubles fit. */
+  public double freeDoubles() {
+    return (double) pool.backend().freeBytes() / Double.BYTES;
   }
 
   /** Whether this many more doubles fit. */
   public boolean fits(double doubles) {
-    return !checked || doubles * Double.BYTES <= (double) pool.backend().freeBytes();
+    return doubles <= freeDoubles();
   }
 
   /** Refuses work that does not fit. */

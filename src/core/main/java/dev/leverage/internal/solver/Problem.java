@@ -26,6 +26,9 @@ public record Problem(PointSet points, KernelFunction kernel, double mu, double 
    */
   public static final double FLOOR = 0x1p-330;
 
+  /** The relative error from rounding that needs no warning. */
+  public static final double NEGLIGIBLE = 1e-6;
+
   public int size() {
     return points.size();
   }
@@ -47,10 +50,10 @@ public record Problem(PointSet points, KernelFunction kernel, double mu, double 
    * Warns if this estimate of the relative rounding error leaves few digits, and refuses if none.
    */
   public void checkRounding(Job job, double error) {
-    if (!(error < 0.1)) {
+    if (!leavesADigit(error)) {
       throw singular();
     }
-    if (error > 1e-6) {
+    if (error > NEGLIGIBLE) {
       job.log()
           .warn(
               "rounding",
@@ -61,6 +64,11 @@ public record Problem(PointSet points, KernelFunction kernel, double mu, double 
                   + (int) -Math.log10(error)
                   + " may be right. A larger lambda keeps more");
     }
+  }
+
+  /** Whether this estimate of the relative error, which may be NaN, leaves a digit. */
+  public static boolean leavesADigit(double error) {
+    return error < 0.1;
   }
 
   /** The diagonal of a Cholesky factor. Refuses a factorisation that broke down. */

@@ -8,8 +8,13 @@ import dev.leverage.internal.runtime.Job;
 
 /** One method, set to work on one problem. Making a solver uses no device. */
 public interface Solver {
-  /** The work of {@link #scores}, which a fit or a regression does not exceed by much. */
+  /** The work of {@link #scores} or {@link #fit}. */
   Cost cost();
+
+  /** The work of {@link #regress}. */
+  default Cost regressionCost() {
+    return cost();
+  }
 
   /** The least memory with which it starts on the job's device, in doubles. */
   double doubles(Job job);

@@ -46,7 +46,7 @@ public record RidgeRegression(
   private static RidgeRegression fit(
       Dispatcher dispatcher, TrainingSet data, double[] y, Solver solver, Settings settings) {
     return dispatcher.run(
-        solver.cost(),
+        solver.regressionCost(),
         job -> {
           RidgeFit fit =
               solver.regress(job, data.gather(y), settings.intercept(), settings.leaveOneOut());

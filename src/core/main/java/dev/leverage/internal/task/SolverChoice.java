@@ -1,6 +1,9 @@
 package dev.leverage.internal.task;
 
 import dev.leverage.internal.kernel.PointSet;
+import dev.leverage.internal.model.ScoreEstimate;
+import dev.leverage.internal.runtime.Cost;
+import dev.leverage.internal.runtime.Job;
 import dev.leverage.internal.solver.Problem;
 import dev.leverage.internal.solver.RoundingBounds;
 import dev.leverage.internal.solver.Solver;
@@ -9,8 +12,14 @@ import dev.leverage.internal.solver.approximate.BoundedSolver;
 import dev.leverage.internal.solver.approximate.LandmarkChoice;
 import dev.leverage.internal.solver.approximate.Landmarks;
 import dev.leverage.internal.solver.approximate.SubsetOfRegressors;
+import dev.leverage.internal.solver.exact.BatchedScores;
 import dev.leverage.internal.solver.exact.ExactSolver;
+import dev.leverage.internal.solver.line.LineSolver;
 import dev.leverage.internal.solver.linear.LinearSolver;
+import dev.leverage.internal.solver.mixed.MixedSolver;
+import dev.leverage.internal.solver.repeated.MergingSolver;
+import dev.leverage.internal.solver.repeated.RowGroups;
+import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -20,12 +29,13 @@ import org.jspecify.annotations.Nullable;
  * @param rank the number of landmarks, or 0 where the solver chooses it
  * @param landmarks the user's own landmarks
  * @param tolerance the width that bounds must reach, or 0 where none are asked for
+ * @param mixed whether dense scores may use float32
  */
 public record SolverChoice(
-    Kind kind, int rank, @Nullable PointSet landmarks, double tolerance, long seed) {
-  public static final SolverChoice EXACT = new SolverChoice(Kind.EXACT, 0, null, 0, 0);
+    Kind kind, int rank, @Nullable PointSet landmarks, double tolerance, long seed, boolean mixed) {
+  public static final SolverChoice EXACT = new SolverChoice(Kind.EXACT, 0, null, 0, 0, false);
 
-  /** The most points for which the automatic choice is exact. */
+  /** The automatic choice is exact where that costs no more than this many points do densely. */
   private static final int MOST_EXACT = 10_000;
 
   /** The methods. */
@@ -47,7 +57,15 @@ public record SolverChoice(
   }
 
   public SolverChoice withSeed(long other) {
-    return new SolverChoice(kind, rank, landmarks, tolerance, other);
+    return new SolverChoice(kind, rank, landmarks, tolerance, other, mixed);
+  }
+
+  public SolverChoice withMixedPrecision() {
+    if (kind != Kind.EXACT && kind != Kind.AUTOMATIC) {
+      throw new IllegalArgumentException(
+          "mixed precision belongs to the exact method, and the method here is " + this);
+    }
+    return new SolverChoice(kind, rank, landmarks, tolerance, seed, true);
   }
 
   /** This choice with whatever depends on the number of points decided, and noted in the set. */
@@ -60,8 +78,13 @@ public record SolverChoice(
     if (kind != Kind.AUTOMATIC) {
       return this;
     }
+    int d = data.points().dimension();
+    boolean exact =
+        n <= MOST_EXACT
+            || exact(new Problem(data.points(), data.kernel().function(d), 1, 1)).cost().flops()
+                <= ExactSolver.flops(MOST_EXACT, d);
     SolverChoice chosen =
-        new SolverChoice(n <= MOST_EXACT ? Kind.EXACT : Kind.APPROXIMATE, 0, null, 0, seed);
+        new SolverChoice(exact ? Kind.EXACT : Kind.APPROXIMATE, 0, null, 0, seed, exact && mixed);
     data.notes().add(chosen + " scores, for " + n + " points");
     return chosen;
   }
@@ -76,12 +99,41 @@ public record SolverChoice(
   /** The solver for one problem. */
   public Solver solver(Problem problem) {
     return switch (kind) {
-      case EXACT -> new ExactSolver(problem);
+      case EXACT -> exact(problem);
       case APPROXIMATE -> new ApproximateSolver(problem, new LandmarkChoice(rank, landmarks, seed));
-      case TOLERANCE -> new BoundedSolver(problem, tolerance, seed, EXACT.solver(problem));
+      case TOLERANCE -> new BoundedSolver(problem, tolerance, seed, exact(problem));
       case SUBSET_OF_REGRESSORS -> new SubsetOfRegressors(problem, rank, seed);
       case AUTOMATIC -> throw new IllegalStateException("the automatic choice is not decided");
     };
+  }
+
+  /** The cheapest exact solver that the points' structure allows. */
+  private Solver exact(Problem problem) {
+    RowGroups groups = new RowGroups(problem.points());
+    return groups.count() < problem.size()
+        ? new MergingSolver(problem, groups, this::exactOnDistinct)
+        : exactOnDistinct(problem);
+  }
+
+  private Solver exactOnDistinct(Problem problem) {
+    Solver dense = new ExactSolver(problem, kind == Kind.EXACT && !mixed);
+    if (LineSolver.suits(problem)) {
+      return new LineSolver(problem, dense);
+    }
+    return mixed ? new MixedSolver(problem, seed, dense) : dense;
+  }
+
+  /** The cost of {@link #scoreTogether}, were it to solve every problem. */
+  static Cost costTogether(List<Problem> problems) {
+    return Cost.of(
+        problems.stream()
+            .mapToDouble(p -> ExactSolver.flops(p.size(), p.kernel().dimension()))
+            .sum());
+  }
+
+  /** Exact scores of the problems that gain from a batch, and null for the others. */
+  static @Nullable ScoreEstimate[] scoreTogether(Job job, List<Problem> problems) {
+    return BatchedScores.of(job, problems);
   }
 
   /** The linear kernel is always solved exactly. A sample is standardised as its population is. */
@@ -89,6 +141,10 @@ public record SolverChoice(
     if (kind == Kind.SUBSET_OF_REGRESSORS) {
       throw new IllegalArgumentException(
           "the linear kernel takes no landmarks: its regression is exact, in time linear in the rows");
+    }
+    if (mixed) {
+      throw new IllegalArgumentException(
+          "the linear kernel takes no mixed precision: it is exact, in time linear in the rows");
     }
     KernelSpec kernel = data.kernel();
     Solver exact =

@@ -17,6 +17,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
@@ -24,24 +25,52 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Every operation against plain loops, on awkward shapes, in views surrounded by guard cells. */
+/**
+ * Every operation against plain loops, on awkward shapes, in views surrounded by guard cells: in
+ * both precisions, alone and in batches.
+ */
 @Tag("backend")
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class OperationsTest {
   private static final double GUARD = -777;
-  private static final double EPSILON = Math.ulp(1.0);
 
   private final SplittableRandom random = new SplittableRandom(1);
   private final Map<Matrix, Matrix> frames = new HashMap<>();
   private Backend backend;
   private BufferPool pool;
   private Arena arena;
+  private Precision precision;
+  private int members;
 
   @BeforeAll
   void open() {
     backend = TestBackend.open();
     pool = new BufferPool(backend);
     arena = new Arena(pool);
+  }
+
+  @BeforeEach
+  void startPlain() {
+    precision = Precision.FLOAT64;
+    members = 1;
+  }
+
+  /** Runs a check in each precision, on single matrices and on batches. */
+  private void inEveryForm(Runnable check) {
+    for (Precision each : Precision.values()) {
+      precision = each;
+      aloneAndInBatches(check);
+    }
+  }
+
+  private void aloneAndInBatches(Runnable check) {
+    for (members = 1; members <= 2; members++) {
+      check.run();
+    }
+  }
+
+  private double epsilon() {
+    return precision == Precision.FLOAT64 ? Math.ulp(1.0) : Math.ulp(1f);
   }
 
   @AfterEach
@@ -83,32 +112,52 @@ class OperationsTest {
   }
 
   private Matrix put(double[][] a) {
+    return put(a, precision);
+  }
+
+  /**
+   * Every member holds a. Where an operation strays into another member, that one comes out wrong.
+   */
+  private Matrix put(double[][] a, Precision kind) {
     int rows = a.length;
     int cols = a[0].length;
-    double[] guards = new double[(rows + 3) * (cols + 2)];
-    Arrays.fill(guards, GUARD);
-    Matrix frame = arena.upload(guards, rows + 3, cols + 2);
+    Matrix frame = arena.batch(members, rows + 3, cols + 2);
+    backend.fill(frame, GUARD);
+    double[] packed = new double[2 + members * rows * cols];
+    Arrays.setAll(packed, e -> e < 2 ? GUARD : a[(e - 2) % rows][(e - 2) / rows % cols]);
+    backend.upload(packed, 2, frame.block(1, 1, rows, cols));
+    frame = kind == Precision.FLOAT64 ? frame : converted(frame, kind);
     Matrix view = frame.block(1, 1, rows, cols);
-    double[] packed = new double[2 + rows * cols];
-    Arrays.setAll(packed, e -> e < 2 ? GUARD : a[(e - 2) % rows][(e - 2) / rows]);
-    backend.upload(packed, 2, view);
     frames.put(view, frame);
     return view;
   }
 
+  private Matrix converted(Matrix a, Precision kind) {
+    int area = a.rows() * a.cols();
+    Matrix copy = a.packedIn(arena.matrix(area * a.members(), 1, kind).buffer(), 0);
+    backend.copy(Part.ALL, a, copy);
+    return copy;
+  }
+
+  private Matrix inFloat64(Matrix a) {
+    return a.precision() == Precision.FLOAT64 ? a : converted(a, Precision.FLOAT64);
+  }
+
   private void check(double[][] expected, Matrix view, double tolerance) {
     Matrix frame = frames.get(view);
-    double[] all = Dense.download(backend, frame);
+    double[] all = Dense.download(backend, inFloat64(frame));
     double[] inside = new double[1 + (int) view.size()];
-    backend.download(view, inside, 1);
+    backend.download(inFloat64(view), inside, 1);
+    int next = 1;
     for (int e = 0; e < all.length; e++) {
       int i = e % frame.rows() - 1;
-      int j = e / frame.rows() - 1;
+      int j = e / frame.rows() % frame.cols() - 1;
       if (i >= 0 && j >= 0 && i < view.rows() && j < view.cols()) {
-        assertEquals(expected[i][j], all[e], tolerance, () -> "entry " + i + ", " + j);
-        assertEquals(all[e], inside[1 + i + j * view.rows()]);
+        assertEquals(
+            expected[i][j], all[e], tolerance, () -> "entry " + i + ", " + j + " of " + view);
+        assertEquals(all[e], inside[next++]);
       } else {
-        assertEquals(GUARD, all[e], () -> "guard " + i + ", " + j);
+        assertEquals(GUARD, all[e], () -> "guard " + i + ", " + j + " of " + view);
       }
     }
   }
@@ -116,109 +165,136 @@ class OperationsTest {
   @ParameterizedTest
   @CsvSource({"1,1", "1,9", "37,5", "6,41"})
   void elementwise(int rows, int cols) {
-    double[][] a = random(rows, cols);
-    Matrix view = put(a);
-    for (Part part : Part.values()) {
-      Matrix to = put(map(a, (i, j) -> Double.NaN));
-      backend.copy(part, view, to);
-      check(only(part, a), to, 0);
-    }
-    backend.add(view.diagonal(), 3);
-    check(map(a, (i, j) -> i == j ? a[i][j] + 3 : a[i][j]), view, 0);
-    assertEquals(a[0][0] + 3, Dense.download(backend, view.diagonal())[0]);
-    backend.fill(view, 0.5);
-    check(map(a, (i, j) -> 0.5), view, 0);
+    aloneAndInBatches(
+        () -> {
+          double[][] a = random(rows, cols);
+          Matrix view = put(a);
+          for (Part part : Part.values()) {
+            Matrix to = put(map(a, (i, j) -> Double.NaN));
+            backend.copy(part, view, to);
+            check(only(part, a), to, 0);
+          }
+          backend.add(view.diagonal(), 3);
+          check(map(a, (i, j) -> i == j ? a[i][j] + 3 : a[i][j]), view, 0);
+          assertEquals(a[0][0] + 3, Dense.download(backend, view.diagonal())[0]);
+          backend.fill(view, 0.5);
+          check(map(a, (i, j) -> 0.5), view, 0);
+        });
   }
 
   @ParameterizedTest
   @CsvSource({"1,1,1", "1,19,7", "35,1,18", "67,34,21"})
   void gemm(int m, int n, int k) {
-    double[][] a = random(m, k);
-    double[][] b = random(k, n);
-    double[][] c = random(m, n);
-    double[][] product = Plain.times(a, b);
-    for (Op opA : Op.values()) {
-      for (Op opB : Op.values()) {
-        double beta = opA == opB ? 0 : 0.5;
-        Matrix out = put(map(c, (i, j) -> beta == 0 ? Double.NaN : c[i][j]));
-        backend.gemm(opA, opB, -2, put(op(opA, a)), put(op(opB, b)), beta, out);
-        check(map(c, (i, j) -> beta * c[i][j] - 2 * product[i][j]), out, 8 * k * EPSILON);
-      }
-    }
+    inEveryForm(
+        () -> {
+          double[][] a = random(m, k);
+          double[][] b = random(k, n);
+          double[][] c = random(m, n);
+          double[][] product = Plain.times(a, b);
+          for (Op opA : Op.values()) {
+            for (Op opB : Op.values()) {
+              double beta = opA == opB ? 0 : 0.5;
+              Matrix out = put(map(c, (i, j) -> beta == 0 ? Double.NaN : c[i][j]));
+              backend.gemm(opA, opB, -2, put(op(opA, a)), put(op(opB, b)), beta, out);
+              check(map(c, (i, j) -> beta * c[i][j] - 2 * product[i][j]), out, 8 * k * epsilon());
+            }
+          }
+        });
   }
 
   @ParameterizedTest
   @CsvSource({"1,1,N,0", "5,37,T,0", "69,11,N,1", "69,11,T,-0.5", "33,3,N,0"})
   void syrk(int n, int k, Op op, double beta) {
-    double[][] a = random(n, k);
-    double[][] c = random(n, n);
-    double[][] product = Plain.times(a, Plain.transpose(a));
-    Matrix out = put(only(Part.LOWER, map(c, (i, j) -> beta == 0 ? Double.NaN : c[i][j])));
-    backend.syrk(op, -1, put(op(op, a)), beta, out);
-    check(only(Part.LOWER, map(c, (i, j) -> beta * c[i][j] - product[i][j])), out, 8 * k * EPSILON);
+    inEveryForm(
+        () -> {
+          double[][] a = random(n, k);
+          double[][] c = random(n, n);
+          double[][] product = Plain.times(a, Plain.transpose(a));
+          Matrix out = put(only(Part.LOWER, map(c, (i, j) -> beta == 0 ? Double.NaN : c[i][j])));
+          backend.syrk(op, -1, put(op(op, a)), beta, out);
+          check(
+              only(Part.LOWER, map(c, (i, j) -> beta * c[i][j] - product[i][j])),
+              out,
+              8 * k * epsilon());
+        });
   }
 
   @ParameterizedTest
   @CsvSource({"1,1", "7,35", "41,1", "67,6"})
   void solve(int n, int others) {
-    double[][] l = triangle(n);
-    for (Side side : Side.values()) {
-      for (Op op : Op.values()) {
-        double[][] x = side == Side.LEFT ? random(n, others) : random(others, n);
-        Matrix b = put(side == Side.LEFT ? Plain.times(op(op, l), x) : Plain.times(x, op(op, l)));
-        Dense.solve(backend, side, op, -2, put(only(Part.LOWER, l)), b);
-        check(map(x, (i, j) -> -2 * x[i][j]), b, 16 * n * EPSILON);
-      }
-    }
+    inEveryForm(
+        () -> {
+          double[][] l = triangle(n);
+          for (Side side : Side.values()) {
+            for (Op op : Op.values()) {
+              double[][] x = side == Side.LEFT ? random(n, others) : random(others, n);
+              Matrix b =
+                  put(side == Side.LEFT ? Plain.times(op(op, l), x) : Plain.times(x, op(op, l)));
+              Dense.solve(backend, side, op, -2, put(only(Part.LOWER, l)), b);
+              check(map(x, (i, j) -> -2 * x[i][j]), b, 16 * n * epsilon());
+            }
+          }
+        });
   }
 
   @ParameterizedTest
   @ValueSource(ints = {1, 2, 31, 67})
   void factorAndInvert(int n) {
-    double[][] l = triangle(n);
-    double[][] square = Plain.times(l, Plain.transpose(l));
-    Matrix a = put(only(Part.LOWER, square));
-    Dense.factor(backend, a);
-    check(only(Part.LOWER, l), a, 8 * n * EPSILON);
-    Dense.invert(backend, a);
-    // L^-1 = L' (L L')^-1
-    check(
-        only(Part.LOWER, Plain.times(Plain.transpose(l), Plain.inverse(square))),
-        a,
-        8 * n * EPSILON);
+    inEveryForm(
+        () -> {
+          double[][] l = triangle(n);
+          double[][] square = Plain.times(l, Plain.transpose(l));
+          Matrix a = put(only(Part.LOWER, square));
+          Dense.factor(backend, a);
+          check(only(Part.LOWER, l), a, 8 * n * epsilon());
+          Dense.invert(backend, a);
+          // L^-1 = L' (L L')^-1
+          check(
+              only(Part.LOWER, Plain.times(Plain.transpose(l), Plain.inverse(square))),
+              a,
+              8 * n * epsilon());
+        });
   }
 
   @ParameterizedTest
   @CsvSource({"0,-1", "20,0", "36,-1", "5,NaN"})
   void breakdownLeavesNanOnTheDiagonal(int row, double value) {
-    Matrix a = put(Plain.matrix(37, 37, (i, j) -> i != j ? 0 : i == row ? value : 1));
-    Dense.factor(backend, a);
-    assertTrue(Arrays.stream(Dense.download(backend, a.diagonal())).anyMatch(Double::isNaN));
-    Matrix next = put(new double[][] {{4}});
-    Dense.factor(backend, next);
-    check(new double[][] {{2}}, next, 0);
+    inEveryForm(
+        () -> {
+          Matrix a = put(Plain.matrix(37, 37, (i, j) -> i != j ? 0 : i == row ? value : 1));
+          Dense.factor(backend, a);
+          assertTrue(
+              Arrays.stream(Dense.download(backend, inFloat64(a.diagonal())))
+                  .anyMatch(Double::isNaN));
+          Matrix next = put(new double[][] {{4}});
+          Dense.factor(backend, next);
+          check(new double[][] {{2}}, next, 0);
+        });
   }
 
   @ParameterizedTest
   @CsvSource({"1,1", "3,19", "35,35", "530,2"})
   void sumsOfSquares(int rows, int cols) {
-    double[][] a = random(rows, cols);
-    for (Part part : Part.values()) {
-      double[][] byRow = random(rows, 1);
-      double[][] byColumn = random(cols, 1);
-      Matrix rowSums = put(byRow);
-      Matrix columnSums = put(byColumn);
-      backend.addRowSquares(part, put(only(part, a)), rowSums);
-      backend.addColumnSquares(part, put(only(part, a)), columnSums);
-      for (int j = 0; j < cols; j++) {
-        for (int i = part.firstRow(j); i < rows; i++) {
-          byRow[i][0] += a[i][j] * a[i][j];
-          byColumn[j][0] += a[i][j] * a[i][j];
-        }
-      }
-      check(byRow, rowSums, 8 * cols * EPSILON);
-      check(byColumn, columnSums, 8 * rows * EPSILON);
-    }
+    inEveryForm(
+        () -> {
+          double[][] a = random(rows, cols);
+          for (Part part : Part.values()) {
+            double[][] byRow = random(rows, 1);
+            double[][] byColumn = random(cols, 1);
+            Matrix rowSums = put(byRow, Precision.FLOAT64);
+            Matrix columnSums = put(byColumn, Precision.FLOAT64);
+            backend.addRowSquares(part, put(only(part, a)), rowSums);
+            backend.addColumnSquares(part, put(only(part, a)), columnSums);
+            for (int j = 0; j < cols; j++) {
+              for (int i = part.firstRow(j); i < rows; i++) {
+                byRow[i][0] += a[i][j] * a[i][j];
+                byColumn[j][0] += a[i][j] * a[i][j];
+              }
+            }
+            check(byRow, rowSums, 8 * cols * epsilon());
+            check(byColumn, columnSums, 8 * rows * epsilon());
+          }
+        });
   }
 
   @ParameterizedTest
@@ -232,19 +308,26 @@ class OperationsTest {
     "1.5,35,35,41,LOWER"
   })
   void assemble(double nu, int rows, int cols, int d, Part part) {
-    // Offset clusters with duplicates and near duplicates, where inner products would cancel.
-    double[][] r = random(rows, d);
-    double[][] x = map(r, (i, c) -> 1e6 + (i % 16 == 1 ? r[0][c] + 1e-9 * (i - 1) : r[i][c]));
-    double[][] y = Arrays.copyOf(x, cols);
-    double[] scales = random.doubles(d, 0.5 * Math.sqrt(d), 2 * Math.sqrt(d)).toArray();
-    double[][] sites =
-        Plain.matrix(rows, d + 1, (i, c) -> c < d ? x[(int) i][(int) c] : 1 / (1 + i % 3));
-    Matrix points = put(sites);
-    Matrix out = put(Plain.matrix(rows, cols, (i, j) -> Double.NaN));
-    LoadedKernel kernel = LoadedKernel.load(arena, new KernelFunction(Profile.matern(nu), scales));
-    backend.assemble(kernel, points, points.rows(0, cols), 0.25, part, out);
-    double[][] k = Plain.gram(Kernel.matern(nu, scales), x, y);
-    check(only(part, map(k, (i, j) -> sites[i][d] * sites[j][d] * (k[i][j] + 0.25))), out, 1e-14);
+    aloneAndInBatches(
+        () -> { // Offset clusters with duplicates and near duplicates, where inner products would
+          // cancel.
+          double[][] r = random(rows, d);
+          double[][] x = map(r, (i, c) -> 1e6 + (i % 16 == 1 ? r[0][c] + 1e-9 * (i - 1) : r[i][c]));
+          double[][] y = Arrays.copyOf(x, cols);
+          double[] scales = random.doubles(d, 0.5 * Math.sqrt(d), 2 * Math.sqrt(d)).toArray();
+          double[][] sites =
+              Plain.matrix(rows, d + 1, (i, c) -> c < d ? x[(int) i][(int) c] : 1 / (1 + i % 3));
+          Matrix points = put(sites);
+          Matrix out = put(Plain.matrix(rows, cols, (i, j) -> Double.NaN));
+          LoadedKernel kernel =
+              LoadedKernel.load(arena, new KernelFunction(Profile.matern(nu), scales));
+          backend.assemble(kernel, points, points.rows(0, cols), 0.25, part, out);
+          double[][] k = Plain.gram(Kernel.matern(nu, scales), x, y);
+          check(
+              only(part, map(k, (i, j) -> sites[i][d] * sites[j][d] * (k[i][j] + 0.25))),
+              out,
+              1e-14);
+        });
   }
 
   private double kernelAt(double nu, double r) {
@@ -297,6 +380,6 @@ class OperationsTest {
                     .mapToDouble(node -> node[1 + (int) c] / (1 + x[(int) i][0] * node[0]))
                     .sum()),
         out,
-        8 * nodeCount * EPSILON);
+        8 * nodeCount * epsilon());
   }
 }

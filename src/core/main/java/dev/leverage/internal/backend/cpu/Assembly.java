@@ -4,7 +4,7 @@ import dev.leverage.internal.backend.Limits;
 import dev.leverage.internal.backend.Matrix;
 import dev.leverage.internal.backend.Part;
 import dev.leverage.internal.kernel.Distances;
-import dev.leverage.internal.kernel.KernelFunction;
+import dev.leverage.internal.kernel.Profile;
 import dev.leverage.internal.kernel.ProfileStrip;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +17,8 @@ final class Assembly {
   /** From this dimension on, distances start from inner products. */
   private static final int MANY_COORDINATES = 40;
 
-  private final KernelFunction kernel;
+  private final Profile shape;
+  private final double[] inverseScales;
   private final Matrix x;
   private final Matrix y;
   private final double floor;
@@ -25,14 +26,22 @@ final class Assembly {
   private final Matrix out;
   private final int d;
 
-  Assembly(KernelFunction kernel, Matrix x, Matrix y, double floor, Part part, Matrix out) {
-    this.kernel = kernel;
+  Assembly(
+      Profile shape,
+      double[] inverseScales,
+      Matrix x,
+      Matrix y,
+      double floor,
+      Part part,
+      Matrix out) {
+    this.shape = shape;
+    this.inverseScales = inverseScales;
     this.x = x;
     this.y = y;
     this.floor = floor;
     this.part = part;
     this.out = out;
-    d = kernel.dimension();
+    d = inverseScales.length;
   }
 
   void run() {
@@ -42,7 +51,7 @@ final class Assembly {
             && Math.min(out.rows(), out.cols()) >= 32
             && (symmetric || part == Part.ALL);
     InnerProducts products =
-        byProducts ? new InnerProducts(kernel.inverseScales(), x, y, symmetric, out) : null;
+        byProducts ? new InnerProducts(inverseScales, x, y, symmetric, out) : null;
     int strips = Limits.ceilDiv(out.rows(), STRIP);
     // With many coordinates, a task needs many columns to repay loading its strip.
     int width = d < MANY_COORDINATES ? COLUMNS_PER_TASK : 4 * COLUMNS_PER_TASK;
@@ -83,7 +92,7 @@ final class Assembly {
     void fill(int left, int right) {
       double[] run = new double[Math.min(RUN, height * (right - left))];
       double[] weights = new double[run.length];
-      ProfileStrip profile = new ProfileStrip(kernel.profile(), run.length);
+      ProfileStrip profile = new ProfileStrip(shape, run.length);
       int end = left;
       while (end < right && count(end) > 0) {
         int first = end;
@@ -122,7 +131,7 @@ final class Assembly {
       for (int c = 0; c < d; c++) {
         point[c] = HostBuffer.get(y, col, c);
       }
-      Distances.squared(coordinates, point, kernel.inverseScales(), squares, skip, height);
+      Distances.squared(coordinates, point, inverseScales, squares, skip, height);
     }
   }
 

@@ -1,10 +1,20 @@
 package dev.leverage.internal.backend.cpu;
 
-import static dev.leverage.internal.backend.cpu.HostBuffer.pointer;
+import static dev.leverage.internal.backend.cpu.HostBuffer.doubles;
+import static dev.leverage.internal.backend.cpu.HostBuffer.floats;
+import static org.bytedeco.openblas.global.openblas_nolapack.cblas_dgemm;
+import static org.bytedeco.openblas.global.openblas_nolapack.cblas_dsyrk;
+import static org.bytedeco.openblas.global.openblas_nolapack.cblas_dtrmm;
+import static org.bytedeco.openblas.global.openblas_nolapack.cblas_dtrsm;
+import static org.bytedeco.openblas.global.openblas_nolapack.cblas_sgemm;
+import static org.bytedeco.openblas.global.openblas_nolapack.cblas_ssyrk;
+import static org.bytedeco.openblas.global.openblas_nolapack.cblas_strmm;
+import static org.bytedeco.openblas.global.openblas_nolapack.cblas_strsm;
 
 import dev.leverage.internal.backend.Matrix;
 import dev.leverage.internal.backend.NativeJars;
 import dev.leverage.internal.backend.Op;
+import dev.leverage.internal.backend.Precision;
 import dev.leverage.internal.backend.Side;
 import java.util.List;
 import java.util.concurrent.locks.StampedLock;
@@ -13,12 +23,13 @@ import org.bytedeco.openblas.global.openblas_nolapack;
 import org.bytedeco.openblas.presets.openblas_nolapack.SetNumThreads;
 
 /**
- * The four BLAS calls that do all the arithmetic. The binding without LAPACK is used because the
- * full one has 14,000 methods and loads slowly.
+ * The four BLAS routines that do all the arithmetic, in either precision. The binding without
+ * LAPACK is used because the full one has 14,000 methods and loads slowly.
  */
 final class Blas {
   private static final int COLUMN_MAJOR = openblas_nolapack.CblasColMajor;
   private static final int LOWER = openblas_nolapack.CblasLower;
+  private static final int NON_UNIT = openblas_nolapack.CblasNonUnit;
 
   /** The number of threads belongs to the process, so it changes only while no call runs. */
   private static final StampedLock CALLS = new StampedLock();
@@ -83,8 +94,9 @@ final class Blas {
 
   static void gemm(Op opA, Op opB, double alpha, Matrix a, Matrix b, double beta, Matrix c) {
     call(
-        () ->
-            openblas_nolapack.cblas_dgemm(
+        () -> {
+          if (c.precision() == Precision.FLOAT64) {
+            cblas_dgemm(
                 COLUMN_MAJOR,
                 code(opA),
                 code(opB),
@@ -92,68 +104,139 @@ final class Blas {
                 c.cols(),
                 opA.cols(a),
                 alpha,
-                pointer(a),
+                doubles(a),
                 a.ld(),
-                pointer(b),
+                doubles(b),
                 b.ld(),
                 beta,
-                pointer(c),
-                c.ld()));
+                doubles(c),
+                c.ld());
+          } else {
+            cblas_sgemm(
+                COLUMN_MAJOR,
+                code(opA),
+                code(opB),
+                c.rows(),
+                c.cols(),
+                opA.cols(a),
+                (float) alpha,
+                floats(a),
+                a.ld(),
+                floats(b),
+                b.ld(),
+                (float) beta,
+                floats(c),
+                c.ld());
+          }
+        });
   }
 
   static void syrk(Op op, double alpha, Matrix a, double beta, Matrix c) {
     call(
-        () ->
-            openblas_nolapack.cblas_dsyrk(
+        () -> {
+          if (c.precision() == Precision.FLOAT64) {
+            cblas_dsyrk(
                 COLUMN_MAJOR,
                 LOWER,
                 code(op),
                 c.rows(),
                 op.cols(a),
                 alpha,
-                pointer(a),
+                doubles(a),
                 a.ld(),
                 beta,
-                pointer(c),
-                c.ld()));
+                doubles(c),
+                c.ld());
+          } else {
+            cblas_ssyrk(
+                COLUMN_MAJOR,
+                LOWER,
+                code(op),
+                c.rows(),
+                op.cols(a),
+                (float) alpha,
+                floats(a),
+                a.ld(),
+                (float) beta,
+                floats(c),
+                c.ld());
+          }
+        });
   }
 
   static void trsm(Side side, Op op, double alpha, Matrix l, Matrix b) {
-    int from = side == Side.LEFT ? openblas_nolapack.CblasLeft : openblas_nolapack.CblasRight;
     call(
-        () ->
-            openblas_nolapack.cblas_dtrsm(
+        () -> {
+          if (b.precision() == Precision.FLOAT64) {
+            cblas_dtrsm(
                 COLUMN_MAJOR,
-                from,
+                code(side),
                 LOWER,
                 code(op),
-                openblas_nolapack.CblasNonUnit,
+                NON_UNIT,
                 b.rows(),
                 b.cols(),
                 alpha,
-                pointer(l),
+                doubles(l),
                 l.ld(),
-                pointer(b),
-                b.ld()));
+                doubles(b),
+                b.ld());
+          } else {
+            cblas_strsm(
+                COLUMN_MAJOR,
+                code(side),
+                LOWER,
+                code(op),
+                NON_UNIT,
+                b.rows(),
+                b.cols(),
+                (float) alpha,
+                floats(l),
+                l.ld(),
+                floats(b),
+                b.ld());
+          }
+        });
   }
 
   /** b = l b. */
   static void trmm(Matrix l, Matrix b) {
     call(
-        () ->
-            openblas_nolapack.cblas_dtrmm(
+        () -> {
+          if (b.precision() == Precision.FLOAT64) {
+            cblas_dtrmm(
                 COLUMN_MAJOR,
-                openblas_nolapack.CblasLeft,
+                code(Side.LEFT),
                 LOWER,
                 code(Op.N),
-                openblas_nolapack.CblasNonUnit,
+                NON_UNIT,
                 b.rows(),
                 b.cols(),
                 1,
-                pointer(l),
+                doubles(l),
                 l.ld(),
-                pointer(b),
-                b.ld()));
+                doubles(b),
+                b.ld());
+          } else {
+            cblas_strmm(
+                COLUMN_MAJOR,
+                code(Side.LEFT),
+                LOWER,
+                code(Op.N),
+                NON_UNIT,
+                b.rows(),
+                b.cols(),
+                1,
+                floats(l),
+                l.ld(),
+                floats(b),
+                b.ld());
+          }
+        });
+  }
+
+  private static int code(Side side) {
+    return side == Side.LEFT ? openblas_nolapack.CblasLeft : openblas_nolapack.CblasRight;
   }
 
   private static int code(Op op) {

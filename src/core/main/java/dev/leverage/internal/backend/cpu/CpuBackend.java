@@ -3,22 +3,22 @@ package dev.leverage.internal.backend.cpu;
 import dev.leverage.BackendKind;
 import dev.leverage.internal.backend.Backend;
 import dev.leverage.internal.backend.Buffer;
+import dev.leverage.internal.backend.Dense;
 import dev.leverage.internal.backend.Limits;
 import dev.leverage.internal.backend.LoadedKernel;
 import dev.leverage.internal.backend.Matrix;
 import dev.leverage.internal.backend.Op;
 import dev.leverage.internal.backend.Part;
+import dev.leverage.internal.backend.Precision;
 import dev.leverage.internal.backend.Side;
-import java.util.Arrays;
 import java.util.function.IntConsumer;
 
 /** The back end on the host's cores. It keeps no state, so several threads may call it at once. */
 final class CpuBackend implements Backend {
-  private static final Limits LIMITS = new Limits(HostBuffer.MAX_LENGTH, 2048, 3072, 16, 128, 3072);
+  private static final Limits LIMITS = limits(new Limits.Leaves(16, 128, 3072));
 
   /** Short solves are the faster on one thread, but OpenBLAS cannot share them among several. */
-  private static final Limits LANE_LIMITS =
-      new Limits(HostBuffer.MAX_LENGTH, 2048, 3072, 16, 32, 3072);
+  private static final Limits LANE_LIMITS = limits(new Limits.Leaves(16, 32, 3072));
 
   private final int threads;
 
@@ -50,91 +50,106 @@ final class CpuBackend implements Backend {
   }
 
   @Override
-  public Buffer allocate(long length) {
-    return new HostBuffer(length);
+  public Buffer allocate(long length, Precision precision) {
+    return new HostBuffer(length, precision);
+  }
+
+  /** A batch stays in one core's cache. Lanes spread many of them over the cores. */
+  private static Limits limits(Limits.Leaves leaves) {
+    return new Limits(HostBuffer.MAX_LENGTH, 2048, 3072, 1 << 16, leaves, leaves);
+  }
+
+  private static void forEachMember(Matrix written, IntConsumer operation) {
+    for (int k = 0; k < written.members(); k++) {
+      operation.accept(k);
+    }
   }
 
   @Override
   public void upload(double[] from, int offset, Matrix to) {
-    for (int j = 0; j < to.cols(); j++) {
-      HostBuffer.write(to, 0, j, to.rows(), from, offset + j * to.rows());
-    }
+    forEachMember(
+        to,
+        k -> {
+          Matrix a = to.member(k);
+          for (int j = 0; j < a.cols(); j++) {
+            HostBuffer.write(a, 0, j, a.rows(), from, offset + (k * a.cols() + j) * a.rows());
+          }
+        });
   }
 
   @Override
   public void download(Matrix from, double[] to, int offset) {
-    for (int j = 0; j < from.cols(); j++) {
-      HostBuffer.read(from, 0, j, from.rows(), to, offset + j * from.rows());
-    }
+    forEachMember(
+        from,
+        k -> {
+          Matrix a = from.member(k);
+          for (int j = 0; j < a.cols(); j++) {
+            HostBuffer.read(a, 0, j, a.rows(), to, offset + (k * a.cols() + j) * a.rows());
+          }
+        });
   }
 
   @Override
   public void fill(Matrix a, double value) {
-    double[] column = new double[a.rows()];
-    Arrays.fill(column, value);
-    for (int j = 0; j < a.cols(); j++) {
-      HostBuffer.write(a, 0, j, column.length, column, 0);
-    }
+    forEachMember(a, k -> Elementwise.fill(a.member(k), value));
   }
 
   @Override
   public void add(Matrix a, double value) {
-    for (int j = 0; j < a.cols(); j++) {
-      for (int i = 0; i < a.rows(); i++) {
-        HostBuffer.set(a, i, j, HostBuffer.get(a, i, j) + value);
-      }
-    }
+    forEachMember(a, k -> Elementwise.add(a.member(k), value));
   }
 
   @Override
   public void copy(Part part, Matrix from, Matrix to) {
-    double[] column = new double[to.rows()];
-    for (int j = 0; j < to.cols() && part.firstRow(j) < to.rows(); j++) {
-      int first = part.firstRow(j);
-      HostBuffer.read(from, first, j, to.rows() - first, column, 0);
-      HostBuffer.write(to, first, j, to.rows() - first, column, 0);
-    }
+    forEachMember(to, k -> Elementwise.copy(part, from.member(k), to.member(k)));
   }
 
   @Override
   public void assemble(
       LoadedKernel kernel, Matrix x, Matrix y, double floor, Part part, Matrix out) {
-    new Assembly(kernel.function(), x, y, floor, part, out).run();
+    forEachMember(
+        out,
+        k -> {
+          double[] scales = Dense.download(this, kernel.inverseScales().member(k));
+          new Assembly(
+                  kernel.profile(), scales, x.member(k), y.member(k), floor, part, out.member(k))
+              .run();
+        });
   }
 
   @Override
   public void gemm(Op opA, Op opB, double alpha, Matrix a, Matrix b, double beta, Matrix c) {
-    Blas.gemm(opA, opB, alpha, a, b, beta, c);
+    forEachMember(c, k -> Blas.gemm(opA, opB, alpha, a.member(k), b.member(k), beta, c.member(k)));
   }
 
   @Override
   public void syrk(Op op, double alpha, Matrix a, double beta, Matrix c) {
-    Blas.syrk(op, alpha, a, beta, c);
+    forEachMember(c, k -> Blas.syrk(op, alpha, a.member(k), beta, c.member(k)));
   }
 
   @Override
   public void trsm(Side side, Op op, double alpha, Matrix l, Matrix b) {
-    Blas.trsm(side, op, alpha, l, b);
+    forEachMember(b, k -> Blas.trsm(side, op, alpha, l.member(k), b.member(k)));
   }
 
   @Override
   public void potrf(Matrix a) {
-    Triangles.factor(a);
+    forEachMember(a, k -> Triangles.factor(a.member(k)));
   }
 
   @Override
   public void trtri(Matrix l) {
-    Triangles.invert(this, l);
+    forEachMember(l, k -> Triangles.invert(this, l.member(k)));
   }
 
   @Override
   public void addRowSquares(Part part, Matrix a, Matrix sums) {
-    Sums.addRowSquares(part, a, sums);
+    forEachMember(sums, k -> Sums.addRowSquares(part, a.member(k), sums.member(k)));
   }
 
   @Override
   public void addColumnSquares(Part part, Matrix a, Matrix sums) {
-    Sums.addColumnSquares(part, a, sums);
+    forEachMember(sums, k -> Sums.addColumnSquares(part, a.member(k), sums.member(k)));
   }
 
   @Override

@@ -3,54 +3,98 @@ package dev.leverage.internal.backend.cpu;
 import dev.leverage.BackendException;
 import dev.leverage.internal.backend.Buffer;
 import dev.leverage.internal.backend.Matrix;
+import dev.leverage.internal.backend.Precision;
+import java.nio.ByteBuffer;
 import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.javacpp.DoublePointer;
+import org.bytedeco.javacpp.FloatPointer;
 import org.bytedeco.javacpp.Pointer;
 
-/** Doubles outside the Java heap. They come from malloc, so no JVM or JavaCPP limit applies. */
+/** Elements outside the Java heap. They come from malloc, so no JVM or JavaCPP limit applies. */
 final class HostBuffer implements Buffer {
-  /** What one NIO buffer can address. */
+  /** The doubles that one NIO buffer can address. */
   static final long MAX_LENGTH = Integer.MAX_VALUE / Double.BYTES;
 
   private static final int ALIGNMENT = 64;
 
   private final Pointer block;
   private final long address;
+  private final long length;
+  private final Precision precision;
   private final DoubleBuffer doubles;
+  private final FloatBuffer floats;
   private boolean closed;
 
-  HostBuffer(long length) {
-    Pointer allocated = Pointer.malloc(length * Double.BYTES + ALIGNMENT);
+  HostBuffer(long length, Precision precision) {
+    long bytes = length * precision.bytes;
+    Pointer allocated = Pointer.malloc(bytes + ALIGNMENT);
     if (Pointer.isNull(allocated)) {
-      throw new BackendException(
-          "the system refused " + length * Double.BYTES + " bytes of memory");
+      throw new BackendException("the system refused " + bytes + " bytes of memory");
     }
+    this.length = length;
+    this.precision = precision;
     block = allocated;
     address = (block.address() + ALIGNMENT - 1) & -ALIGNMENT;
-    doubles = new HostAddress(address).capacity(length).asBuffer();
+    ByteBuffer view = new BytePointer(new HostAddress(address)).capacity(bytes).asByteBuffer();
+    doubles = view.asDoubleBuffer();
+    floats = view.asFloatBuffer();
   }
 
-  /** The address of a view's first entry. */
-  static DoublePointer pointer(Matrix a) {
-    return new HostAddress(of(a).address + a.offset() * Double.BYTES);
+  /** The address of a float64 view's first entry. */
+  static DoublePointer doubles(Matrix a) {
+    return new HostAddress(of(a).address + a.offset() * a.precision().bytes);
+  }
+
+  /** The address of a float32 view's first entry. */
+  static FloatPointer floats(Matrix a) {
+    return new FloatPointer(doubles(a));
   }
 
   /** Copies {@code count} entries of a column, from {@code row} down, to an array. */
   static void read(Matrix a, int row, int col, int count, double[] to, int offset) {
-    of(a).doubles.get(index(a, row, col), to, offset, count);
+    HostBuffer buffer = of(a);
+    int first = index(a, row, col);
+    if (buffer.precision == Precision.FLOAT64) {
+      buffer.doubles.get(first, to, offset, count);
+    } else {
+      FloatBuffer from = buffer.floats;
+      for (int i = 0; i < count; i++) {
+        to[offset + i] = from.get(first + i);
+      }
+    }
   }
 
   /** Copies {@code count} values from an array into a column, from {@code row} down. */
   static void write(Matrix a, int row, int col, int count, double[] from, int offset) {
-    of(a).doubles.put(index(a, row, col), from, offset, count);
+    HostBuffer buffer = of(a);
+    int first = index(a, row, col);
+    if (buffer.precision == Precision.FLOAT64) {
+      buffer.doubles.put(first, from, offset, count);
+    } else {
+      FloatBuffer to = buffer.floats;
+      for (int i = 0; i < count; i++) {
+        to.put(first + i, (float) from[offset + i]);
+      }
+    }
   }
 
   static double get(Matrix a, int row, int col) {
-    return of(a).doubles.get(index(a, row, col));
+    HostBuffer buffer = of(a);
+    int index = index(a, row, col);
+    return buffer.precision == Precision.FLOAT64
+        ? buffer.doubles.get(index)
+        : buffer.floats.get(index);
   }
 
   static void set(Matrix a, int row, int col, double value) {
-    of(a).doubles.put(index(a, row, col), value);
+    HostBuffer buffer = of(a);
+    if (buffer.precision == Precision.FLOAT64) {
+      buffer.doubles.put(index(a, row, col), value);
+    } else {
+      buffer.floats.put(index(a, row, col), (float) value);
+    }
   }
 
   Matrix asMatrix(int rows, int cols) {
@@ -71,7 +115,12 @@ final class HostBuffer implements Buffer {
 
   @Override
   public long length() {
-    return doubles.capacity();
+    return length;
+  }
+
+  @Override
+  public Precision precision() {
+    return precision;
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.leverage.internal.backend.cpu;
 
 import dev.leverage.internal.backend.Matrix;
 import dev.leverage.internal.backend.Op;
+import dev.leverage.internal.backend.Precision;
 
 /**
  * Squared distances in many dimensions at the speed of gemm, as |u|^2 + |v|^2 - 2 u.v for centred
@@ -31,8 +32,8 @@ final class InnerProducts {
     xSquares = new double[x.rows()];
     ySquares = symmetric ? xSquares : new double[y.rows()];
     double[] centre = centre();
-    try (HostBuffer us = new HostBuffer((long) x.rows() * d);
-        HostBuffer vs = new HostBuffer(symmetric ? 1 : (long) y.rows() * d)) {
+    try (HostBuffer us = new HostBuffer((long) x.rows() * d, Precision.FLOAT64);
+        HostBuffer vs = new HostBuffer(symmetric ? 1 : (long) y.rows() * d, Precision.FLOAT64)) {
       Matrix u = centred(x, centre, us, xSquares);
       if (symmetric) {
         Blas.syrk(Op.N, -2, u, 0, out);

@@ -29,10 +29,18 @@ final class Context implements AutoCloseable {
 
   /** Makes one native call with the context current, and checks its status. */
   void call(CudaStatus library, String name, IntSupplier call) {
-    if (owned.isEmpty()) {
+    requireOpen();
+    run(() -> library.check(name, call.getAsInt()));
+  }
+
+  boolean isOpen() {
+    return !owned.isEmpty();
+  }
+
+  void requireOpen() {
+    if (!isOpen()) {
       throw new IllegalStateException("the CUDA back end is closed");
     }
-    run(() -> library.check(name, call.getAsInt()));
   }
 
   /**

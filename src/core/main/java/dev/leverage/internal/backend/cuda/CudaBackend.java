@@ -1,9 +1,6 @@
 package dev.leverage.internal.backend.cuda;
 
-import static dev.leverage.internal.backend.cuda.CudaStatus.BLAS;
 import static dev.leverage.internal.backend.cuda.CudaStatus.DRIVER;
-import static dev.leverage.internal.backend.cuda.CudaStatus.SOLVER;
-import static dev.leverage.internal.backend.cuda.DeviceBuffer.address;
 
 import dev.leverage.BackendKind;
 import dev.leverage.internal.backend.Buffer;
@@ -11,8 +8,11 @@ import dev.leverage.internal.backend.Limits;
 import dev.leverage.internal.backend.Matrix;
 import dev.leverage.internal.backend.Op;
 import dev.leverage.internal.backend.Part;
+import dev.leverage.internal.backend.Precision;
 import dev.leverage.internal.backend.Side;
 import dev.leverage.internal.backend.gpu.GpuBackend;
+import dev.leverage.internal.backend.gpu.KernelShape;
+import dev.leverage.internal.backend.gpu.KernelSource;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -21,11 +21,11 @@ import jcuda.Pointer;
 import jcuda.driver.CUfunction;
 import jcuda.driver.CUmodule;
 import jcuda.driver.JCudaDriver;
-import jcuda.jcublas.cublasOperation;
-import jcuda.jcublas.cublasSideMode;
-import org.jspecify.annotations.Nullable;
 
-/** One NVIDIA GPU. Our kernels, cuBLAS and cuSOLVER share the default stream, which orders them. */
+/**
+ * One NVIDIA GPU. Single matrices go to cuBLAS and cuSOLVER, and batches to our own kernels. One
+ * stream orders them all.
+ */
 final class CudaBackend extends GpuBackend {
   /**
    * Reasoned for an H100, whose 132 multiprocessors each take a 128 x 128 piece of a product. A
@@ -34,7 +34,14 @@ final class CudaBackend extends GpuBackend {
    * it gets whole tiles. Solves are halved down to 1,024: that turns 7/8 of their work into
    * products, of which the smallest still fills four waves.
    */
-  private static final Limits LIMITS = new Limits(Integer.MAX_VALUE, 4096, 8192, 8192, 1024);
+  private static final Limits LIMITS =
+      new Limits(
+          Integer.MAX_VALUE,
+          4096,
+          8192,
+          1 << 26,
+          new Limits.Leaves(8192, 1024, KernelCompiler.SHAPE.leaf()),
+          Limits.Leaves.of(KernelCompiler.SHAPE.leaf()));
 
   /** Left for workspaces, the libraries' lazily loaded code, and the rounding of a few tiles. */
   private static final long RESERVE = 512L << 20;
@@ -42,21 +49,36 @@ final class CudaBackend extends GpuBackend {
   /** More than any of our kernels takes. */
   private static final int MOST_PARAMETERS = 32;
 
+  /** NVIDIA's switch for emulating float64, which cuBLAS also reads by itself. */
+  static final String EMULATION = "CUBLAS_EMULATE_DOUBLE_PRECISION";
+
+  /** The first architecture on which cuBLAS emulates float64. */
+  private static final int EMULATION_ARCHITECTURE = 80;
+
+  /** The bound in cuBLAS's manual is 4.8 GiB, for a product of two tiles of 8,192. */
+  private static final long EMULATION_WORKSPACE = 5L << 30;
+
   private final Context context;
+  private final CudaStream stream;
+  private final CudaLibraries libraries;
+  private final PinnedTransfers transfers;
   private final String description;
-  private final Toolkit.Handles handles;
+  private final long reserve;
+  private final int float32Speedup;
   private final CUmodule module = new CUmodule();
   private final Map<String, CUfunction> functions = new HashMap<>();
   private final Scalars scalars = new Scalars(MOST_PARAMETERS);
   private final Matrix info;
-  private @Nullable Buffer workspace;
+
+  /** Serves one operation at a time. Freeing stalls the device, so it only grows. */
+  private Matrix workspace;
 
   /** The kernels compile while the context and the libraries start, since all three are slow. */
   static CudaBackend open(Installation cuda, CudaDevice device) {
     try (KernelCompiler.Pending kernels = cuda.compiler().start(device)) {
       Context context = new Context(device);
       try {
-        return new CudaBackend(context, cuda.describe(device), cuda.toolkit().handles(), kernels);
+        return new CudaBackend(context, cuda, device, kernels);
       } catch (RuntimeException | Error e) {
         try (context) {
           throw e;
@@ -66,21 +88,21 @@ final class CudaBackend extends GpuBackend {
   }
 
   private CudaBackend(
-      Context context,
-      String description,
-      Toolkit.Handles handles,
-      KernelCompiler.Pending kernels) {
+      Context context, Installation cuda, CudaDevice device, KernelCompiler.Pending kernels) {
     this.context = context;
-    this.description = description;
-    this.handles = handles;
-    context.own(
-        BLAS, "cublasCreate", handles::cublasCreate, "cublasDestroy", handles::cublasDestroy);
-    context.own(
-        SOLVER,
-        "cusolverDnCreate",
-        handles::cusolverDnCreate,
-        "cusolverDnDestroy",
-        handles::cusolverDnDestroy);
+    stream = new CudaStream(context);
+    libraries = new CudaLibraries(stream, cuda.toolkit().handles());
+    transfers = new PinnedTransfers(stream);
+    boolean asked = "1".equals(System.getenv(EMULATION));
+    boolean emulates =
+        asked && device.architecture() >= EMULATION_ARCHITECTURE && libraries.emulateFloat64();
+    description =
+        cuda.describe(device)
+            + (emulates
+                ? ", float64 emulation allowed"
+                : asked ? ", float64 emulation unavailable" : "");
+    reserve = RESERVE + (emulates ? EMULATION_WORKSPACE : 0);
+    float32Speedup = device.float32Speedup();
     byte[] cubin = kernels.cubin();
     context.own(
         DRIVER,
@@ -88,7 +110,8 @@ final class CudaBackend extends GpuBackend {
         () -> JCudaDriver.cuModuleLoadData(module, cubin),
         "cuModuleUnload",
         () -> JCudaDriver.cuModuleUnload(module));
-    info = new Matrix(new DeviceBuffer(context, 1), 0, 1, 1, 1);
+    info = column(1);
+    workspace = column(PIECE_LENGTH);
   }
 
   @Override
@@ -111,141 +134,107 @@ final class CudaBackend extends GpuBackend {
     long[] free = {0};
     context.call(DRIVER, "cuMemGetInfo", () -> JCudaDriver.cuMemGetInfo(free, new long[1]));
     // An allocation takes whole pages of 2 MiB. Where tiles are many, each has over 200 pages.
-    return Math.max(0, free[0] - free[0] / 200 - RESERVE);
+    return Math.max(0, free[0] - free[0] / 200 - reserve);
   }
 
   @Override
-  public Buffer allocate(long length) {
-    return new DeviceBuffer(context, length);
+  public int float32Speedup() {
+    return float32Speedup;
   }
 
   @Override
-  public void upload(double[] from, int offset, Matrix to) {
-    DeviceBuffer.of(to).transfer(to, from, offset, true);
+  public Buffer allocate(long length, Precision precision) {
+    return new DeviceBuffer(stream, length, precision);
   }
 
   @Override
-  public void download(Matrix from, double[] to, int offset) {
-    // The copy would wait too, but with the array pinned, which stops the garbage collector.
-    synchronize();
-    DeviceBuffer.of(from).transfer(from, to, offset, false);
+  protected void uploadPiece(double[] from, int offset, Matrix to) {
+    if (to.isPacked()) {
+      transfers.upload(from, offset, to);
+    } else {
+      Matrix packed = to.packedIn(workspace.buffer(), 0);
+      transfers.upload(from, offset, packed);
+      copy(Part.ALL, packed, to);
+    }
+  }
+
+  @Override
+  protected void downloadPiece(Matrix from, double[] to, int offset) {
+    if (from.isPacked()) {
+      transfers.download(from, to, offset);
+    } else {
+      Matrix packed = from.packedIn(workspace.buffer(), 0);
+      copy(Part.ALL, from, packed);
+      transfers.download(packed, to, offset);
+    }
   }
 
   @Override
   public void gemm(Op opA, Op opB, double alpha, Matrix a, Matrix b, double beta, Matrix c) {
-    context.call(
-        BLAS,
-        "cublasDgemm",
-        () ->
-            handles.dgemm(
-                code(opA),
-                code(opB),
-                c.rows(),
-                c.cols(),
-                opA.cols(a),
-                alpha,
-                address(a),
-                a.ld(),
-                address(b),
-                b.ld(),
-                beta,
-                address(c),
-                c.ld()));
+    if (c.members() == 1) {
+      libraries.gemm(opA, opB, alpha, a, b, beta, c);
+    } else {
+      super.gemm(opA, opB, alpha, a, b, beta, c);
+    }
   }
 
   @Override
   public void syrk(Op op, double alpha, Matrix a, double beta, Matrix c) {
-    context.call(
-        BLAS,
-        "cublasDsyrk",
-        () ->
-            handles.dsyrk(
-                code(op),
-                c.rows(),
-                op.cols(a),
-                alpha,
-                address(a),
-                a.ld(),
-                beta,
-                address(c),
-                c.ld()));
+    if (c.members() == 1) {
+      libraries.syrk(op, alpha, a, beta, c);
+    } else {
+      super.syrk(op, alpha, a, beta, c);
+    }
   }
 
   @Override
   public void trsm(Side side, Op op, double alpha, Matrix l, Matrix b) {
-    context.call(
-        BLAS,
-        "cublasDtrsm",
-        () ->
-            handles.dtrsm(
-                code(side),
-                code(op),
-                b.rows(),
-                b.cols(),
-                alpha,
-                address(l),
-                l.ld(),
-                address(b),
-                b.ld()));
+    if (b.members() == 1) {
+      libraries.trsm(side, op, alpha, l, b);
+    } else {
+      super.trsm(side, op, alpha, l, b);
+    }
   }
 
   @Override
   public void potrf(Matrix a) {
-    int n = a.rows();
-    int[] doubles = {0};
-    context.call(
-        SOLVER,
-        "cusolverDnDpotrf_bufferSize",
-        () -> handles.dpotrfBufferSize(n, address(a), a.ld(), doubles));
-    long work = address(workspace(Math.max(1, doubles[0]), 1));
-    context.call(
-        SOLVER,
-        "cusolverDnDpotrf",
-        () -> handles.dpotrf(n, address(a), a.ld(), work, doubles[0], address(info)));
-    launch("mark_failed_pivot", 1, n, info, a);
-  }
-
-  /** Solves L W = I, since cuSOLVER's inverse is out of JCusolver's reach. */
-  @Override
-  public void trtri(Matrix l) {
-    Matrix w = workspace(l.rows(), l.rows());
-    fill(w, 0);
-    fill(w.diagonal(), 1);
-    trsm(Side.LEFT, Op.N, 1, l, w);
-    copy(Part.LOWER, w, l);
-  }
-
-  /** A matrix for one operation. Freeing stalls the device, so the buffer only grows. */
-  private Matrix workspace(int rows, int cols) {
-    long length = (long) rows * cols;
-    if (workspace == null || workspace.length() < length) {
-      Buffer small = workspace;
-      workspace = allocate(length);
-      if (small != null) {
-        small.close();
-      }
+    if (a.members() > 1) {
+      super.potrf(a);
+      return;
     }
-    return new Matrix(workspace, 0, rows, cols, rows);
+    int length = libraries.potrfWorkspace(a);
+    if (workspace.rows() < length) {
+      Buffer small = workspace.buffer();
+      workspace = column(length);
+      small.close();
+    }
+    libraries.potrf(a, workspace, length, info);
+    launch(KernelSource.typed("mark_failed_pivot", a.precision()), 1, 1, a.rows(), info, a);
+  }
+
+  private Matrix column(int length) {
+    return new Matrix(new DeviceBuffer(stream, length, Precision.FLOAT64), 0, length, 1, length);
   }
 
   @Override
   public void synchronize() {
-    context.call(DRIVER, "cuCtxSynchronize", JCudaDriver::cuCtxSynchronize);
+    stream.synchronize();
   }
 
   @Override
-  protected int block() {
-    return KernelCompiler.BLOCK;
+  protected KernelShape shape() {
+    return KernelCompiler.SHAPE;
   }
 
   @Override
-  protected void launch(String kernel, long blocks, Object... arguments) {
+  protected void launch(String kernel, long blocks, int members, Object... arguments) {
     List<Pointer> values = new ArrayList<>();
     for (Object argument : arguments) {
       if (argument instanceof Matrix a) {
         values.add(scalars.putLong(values.size(), DeviceBuffer.of(a).address()));
         values.add(scalars.putLong(values.size(), a.offset()));
         values.add(scalars.putInt(values.size(), a.ld()));
+        values.add(scalars.putLong(values.size(), a.step()));
       } else if (argument instanceof Double value) {
         values.add(scalars.putDouble(values.size(), value));
       } else {
@@ -255,11 +244,13 @@ final class CudaBackend extends GpuBackend {
     Pointer table = Pointer.to(values.toArray(new Pointer[0]));
     CUfunction function = functions.computeIfAbsent(kernel, this::function);
     int grid = Math.toIntExact(blocks);
-    context.call(
+    int threads = shape().threads(kernel);
+    stream.submit(
         DRIVER,
         "cuLaunchKernel of " + kernel,
         () ->
-            JCudaDriver.cuLaunchKernel(function, grid, 1, 1, block(), 1, 1, 0, null, table, null));
+            JCudaDriver.cuLaunchKernel(
+                function, grid, members, 1, threads, 1, 1, 0, stream.handle(), table, null));
   }
 
   private CUfunction function(String name) {
@@ -271,16 +262,8 @@ final class CudaBackend extends GpuBackend {
     return function;
   }
 
-  private static int code(Op op) {
-    return op == Op.N ? cublasOperation.CUBLAS_OP_N : cublasOperation.CUBLAS_OP_T;
-  }
-
-  private static int code(Side side) {
-    return side == Side.LEFT ? cublasSideMode.CUBLAS_SIDE_LEFT : cublasSideMode.CUBLAS_SIDE_RIGHT;
-  }
-
   @Override
   public void close() {
-    context.close();
+    stream.releaseWhenIdle(context::close);
   }
 }

@@ -9,6 +9,7 @@ import dev.leverage.BackendException;
 import java.util.ArrayList;
 import java.util.List;
 import jcuda.driver.CUdevice;
+import jcuda.driver.CUdevice_attribute;
 import jcuda.driver.CUresult;
 import jcuda.driver.JCudaDriver;
 
@@ -59,6 +60,12 @@ record CudaDevice(int index, CUdevice handle, String name, int architecture, lon
       devices.add(new CudaDevice(index, handle, text, architecture, bytes[0]));
     }
     return List.copyOf(devices);
+  }
+
+  /** How many times faster than float64 it does float32. */
+  int float32Speedup() {
+    return attribute(
+        handle, CUdevice_attribute.CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO);
   }
 
   private static int attribute(CUdevice handle, int attribute) {

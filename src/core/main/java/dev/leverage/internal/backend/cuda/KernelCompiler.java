@@ -3,6 +3,7 @@ package dev.leverage.internal.backend.cuda;
 import static dev.leverage.internal.backend.cuda.CudaStatus.NVRTC;
 
 import dev.leverage.BackendException;
+import dev.leverage.internal.backend.gpu.KernelShape;
 import dev.leverage.internal.backend.gpu.KernelSource;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -15,8 +16,9 @@ import java.util.stream.Stream;
 
 /** Compiles our kernels to machine code, since a driver refuses the PTX of a newer toolkit. */
 final class KernelCompiler {
-  /** The threads in a block. */
-  static final int BLOCK = 256;
+  /** What suits every NVIDIA GPU. */
+  static final KernelShape SHAPE =
+      new KernelShape(256, 32, new KernelShape.GemmShape(64, 8, 1, 4, 4));
 
   /** A compiler recurses deeply. */
   private static final long STACK_BYTES = 32 << 20;
@@ -44,7 +46,7 @@ final class KernelCompiler {
   }
 
   static String source() {
-    return KernelSource.text(BLOCK, "cuda_status.cu");
+    return KernelSource.text(SHAPE, "cuda_status.cu");
   }
 
   String version() {

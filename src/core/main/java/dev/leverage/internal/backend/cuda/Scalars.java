@@ -1,5 +1,6 @@
 package dev.leverage.internal.backend.cuda;
 
+import dev.leverage.internal.backend.Precision;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import jcuda.Pointer;
@@ -31,6 +32,15 @@ final class Scalars {
 
   Pointer putDouble(int slot, double value) {
     slots.putDouble(slot * Long.BYTES, value);
+    return at(slot);
+  }
+
+  /** A scalar of a BLAS routine of this precision. */
+  Pointer put(int slot, double value, Precision precision) {
+    if (precision == Precision.FLOAT64) {
+      return putDouble(slot, value);
+    }
+    slots.putFloat(slot * Long.BYTES, (float) value);
     return at(slot);
   }
 

@@ -1,9 +1,12 @@
 package dev.leverage.internal.backend.cuda;
 
+import dev.leverage.internal.backend.Precision;
+
 /**
  * The calls that we make to cuBLAS, cuSOLVER and NVRTC, with one binding for each release of CUDA.
- * Each method is the C function of that name and returns its status. A long is a device address,
- * and a triangle is the lower one with its diagonal.
+ * Each method is the C function of that name and returns its status. The precision chooses between
+ * the D and the S form of a routine. A long is a device address, and a triangle is the lower one
+ * with its diagonal.
  */
 interface Toolkit {
   int nvrtcVersion(int[] major, int[] minor);
@@ -43,7 +46,16 @@ interface Toolkit {
 
     int cusolverDnDestroy();
 
-    int dgemm(
+    int cublasSetStream(CudaStream.StreamHandle stream);
+
+    int cusolverDnSetStream(CudaStream.StreamHandle stream);
+
+    int cublasGetVersion(int[] version);
+
+    int cublasSetMathMode(int mode);
+
+    int gemm(
+        Precision precision,
         int opA,
         int opB,
         int m,
@@ -58,12 +70,32 @@ interface Toolkit {
         long c,
         int ldc);
 
-    int dsyrk(int op, int n, int k, double alpha, long a, int lda, double beta, long c, int ldc);
+    int syrk(
+        Precision precision,
+        int op,
+        int n,
+        int k,
+        double alpha,
+        long a,
+        int lda,
+        double beta,
+        long c,
+        int ldc);
 
-    int dtrsm(int side, int op, int m, int n, double alpha, long l, int ldl, long b, int ldb);
+    int trsm(
+        Precision precision,
+        int side,
+        int op,
+        int m,
+        int n,
+        double alpha,
+        long l,
+        int ldl,
+        long b,
+        int ldb);
 
-    int dpotrfBufferSize(int n, long a, int lda, int[] doubles);
+    int potrfBufferSize(Precision precision, int n, long a, int lda, int[] length);
 
-    int dpotrf(int n, long a, int lda, long workspace, int doubles, long info);
+    int potrf(Precision precision, int n, long a, int lda, long workspace, int length, long info);
   }
 }

@@ -3,6 +3,7 @@ package dev.leverage.internal.backend.cuda;
 import static jcuda.jcublas.cublasDiagType.CUBLAS_DIAG_NON_UNIT;
 import static jcuda.jcublas.cublasFillMode.CUBLAS_FILL_MODE_LOWER;
 
+import dev.leverage.internal.backend.Precision;
 import jcuda.Pointer;
 import jcuda.jcublas.JCublas2;
 import jcuda.jcublas.cublasHandle;
@@ -11,6 +12,7 @@ import jcuda.jcusolver.JCusolverDn;
 import jcuda.jcusolver.cusolverDnHandle;
 import jcuda.nvrtc.JNvrtc;
 import jcuda.nvrtc.nvrtcProgram;
+import jcuda.runtime.cudaStream_t;
 
 /** CUDA 12, through JCublas, JCusolver and JNvrtc. */
 final class Toolkit12 implements Toolkit {
@@ -105,7 +107,28 @@ final class Toolkit12 implements Toolkit {
     }
 
     @Override
-    public int dgemm(
+    public int cublasSetStream(CudaStream.StreamHandle stream) {
+      return JCublas2.cublasSetStream(blas, new cudaStream_t(stream));
+    }
+
+    @Override
+    public int cusolverDnSetStream(CudaStream.StreamHandle stream) {
+      return JCusolverDn.cusolverDnSetStream(solver, new cudaStream_t(stream));
+    }
+
+    @Override
+    public int cublasGetVersion(int[] version) {
+      return JCublas2.cublasGetVersion(blas, version);
+    }
+
+    @Override
+    public int cublasSetMathMode(int mode) {
+      return JCublas2.cublasSetMathMode(blas, mode);
+    }
+
+    @Override
+    public int gemm(
+        Precision precision,
         int opA,
         int opB,
         int m,
@@ -119,77 +142,142 @@ final class Toolkit12 implements Toolkit {
         double beta,
         long c,
         int ldc) {
-      return JCublas2.cublasDgemm(
-          blas,
-          opA,
-          opB,
-          m,
-          n,
-          k,
-          scalars.putDouble(0, alpha),
-          new DevicePointer12(a),
-          lda,
-          new DevicePointer12(b),
-          ldb,
-          scalars.putDouble(1, beta),
-          new DevicePointer12(c),
-          ldc);
+      return precision == Precision.FLOAT64
+          ? JCublas2.cublasDgemm(
+              blas,
+              opA,
+              opB,
+              m,
+              n,
+              k,
+              scalars.put(0, alpha, precision),
+              at(a),
+              lda,
+              at(b),
+              ldb,
+              scalars.put(1, beta, precision),
+              at(c),
+              ldc)
+          : JCublas2.cublasSgemm(
+              blas,
+              opA,
+              opB,
+              m,
+              n,
+              k,
+              scalars.put(0, alpha, precision),
+              at(a),
+              lda,
+              at(b),
+              ldb,
+              scalars.put(1, beta, precision),
+              at(c),
+              ldc);
     }
 
     @Override
-    public int dsyrk(
-        int op, int n, int k, double alpha, long a, int lda, double beta, long c, int ldc) {
-      return JCublas2.cublasDsyrk(
-          blas,
-          CUBLAS_FILL_MODE_LOWER,
-          op,
-          n,
-          k,
-          scalars.putDouble(0, alpha),
-          new DevicePointer12(a),
-          lda,
-          scalars.putDouble(1, beta),
-          new DevicePointer12(c),
-          ldc);
+    public int syrk(
+        Precision precision,
+        int op,
+        int n,
+        int k,
+        double alpha,
+        long a,
+        int lda,
+        double beta,
+        long c,
+        int ldc) {
+      return precision == Precision.FLOAT64
+          ? JCublas2.cublasDsyrk(
+              blas,
+              CUBLAS_FILL_MODE_LOWER,
+              op,
+              n,
+              k,
+              scalars.put(0, alpha, precision),
+              at(a),
+              lda,
+              scalars.put(1, beta, precision),
+              at(c),
+              ldc)
+          : JCublas2.cublasSsyrk(
+              blas,
+              CUBLAS_FILL_MODE_LOWER,
+              op,
+              n,
+              k,
+              scalars.put(0, alpha, precision),
+              at(a),
+              lda,
+              scalars.put(1, beta, precision),
+              at(c),
+              ldc);
     }
 
     @Override
-    public int dtrsm(
-        int side, int op, int m, int n, double alpha, long l, int ldl, long b, int ldb) {
-      return JCublas2.cublasDtrsm(
-          blas,
-          side,
-          CUBLAS_FILL_MODE_LOWER,
-          op,
-          CUBLAS_DIAG_NON_UNIT,
-          m,
-          n,
-          scalars.putDouble(0, alpha),
-          new DevicePointer12(l),
-          ldl,
-          new DevicePointer12(b),
-          ldb);
+    public int trsm(
+        Precision precision,
+        int side,
+        int op,
+        int m,
+        int n,
+        double alpha,
+        long l,
+        int ldl,
+        long b,
+        int ldb) {
+      return precision == Precision.FLOAT64
+          ? JCublas2.cublasDtrsm(
+              blas,
+              side,
+              CUBLAS_FILL_MODE_LOWER,
+              op,
+              CUBLAS_DIAG_NON_UNIT,
+              m,
+              n,
+              scalars.put(0, alpha, precision),
+              at(l),
+              ldl,
+              at(b),
+              ldb)
+          : JCublas2.cublasStrsm(
+              blas,
+              side,
+              CUBLAS_FILL_MODE_LOWER,
+              op,
+              CUBLAS_DIAG_NON_UNIT,
+              m,
+              n,
+              scalars.put(0, alpha, precision),
+              at(l),
+              ldl,
+              at(b),
+              ldb);
     }
 
     // JCusolver's cusolverDnXpotrf_bufferSize passes a wrong address, so this is the 32-bit call.
     @Override
-    public int dpotrfBufferSize(int n, long a, int lda, int[] doubles) {
-      return JCusolverDn.cusolverDnDpotrf_bufferSize(
-          solver, CUBLAS_FILL_MODE_LOWER, n, new DevicePointer12(a), lda, doubles);
+    public int potrfBufferSize(Precision precision, int n, long a, int lda, int[] length) {
+      return precision == Precision.FLOAT64
+          ? JCusolverDn.cusolverDnDpotrf_bufferSize(
+              solver, CUBLAS_FILL_MODE_LOWER, n, at(a), lda, length)
+          : JCusolverDn.cusolverDnSpotrf_bufferSize(
+              solver, CUBLAS_FILL_MODE_LOWER, n, at(a), lda, length);
     }
 
     @Override
-    public int dpotrf(int n, long a, int lda, long workspace, int doubles, long info) {
-      return JCusolverDn.cusolverDnDpotrf(
-          solver,
-          CUBLAS_FILL_MODE_LOWER,
-          n,
-          new DevicePointer12(a),
-          lda,
-          new DevicePointer12(workspace),
-          doubles,
-          new DevicePointer12(info));
+    public int potrf(
+        Precision precision, int n, long a, int lda, long workspace, int length, long info) {
+      return precision == Precision.FLOAT64
+          ? JCusolverDn.cusolverDnDpotrf(
+              solver, CUBLAS_FILL_MODE_LOWER, n, at(a), lda, at(workspace), length, at(info))
+          : JCusolverDn.cusolverDnSpotrf(
+              solver, CUBLAS_FILL_MODE_LOWER, n, at(a), lda, at(workspace), length, at(info));
     }
+  }
+
+  private static Pointer at(long address) {
+    return new DevicePointer12(address);
   }
 
   /** A device address. */

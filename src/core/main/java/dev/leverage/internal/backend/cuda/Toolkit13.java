@@ -5,11 +5,13 @@ import static org.bytedeco.cuda.global.cublas.CUBLAS_DIAG_NON_UNIT;
 import static org.bytedeco.cuda.global.cublas.CUBLAS_FILL_MODE_LOWER;
 
 import dev.leverage.internal.backend.NativeJars;
+import dev.leverage.internal.backend.Precision;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import org.bytedeco.cuda.cublas.cublasContext;
+import org.bytedeco.cuda.cudart.CUstream_st;
 import org.bytedeco.cuda.cusolver.cusolverDnContext;
 import org.bytedeco.cuda.global.cublas;
 import org.bytedeco.cuda.global.cusolver;
@@ -17,6 +19,7 @@ import org.bytedeco.cuda.global.nvrtc;
 import org.bytedeco.cuda.nvrtc._nvrtcProgram;
 import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.javacpp.DoublePointer;
+import org.bytedeco.javacpp.FloatPointer;
 import org.bytedeco.javacpp.IntPointer;
 import org.bytedeco.javacpp.Loader;
 import org.bytedeco.javacpp.PointerPointer;
@@ -123,9 +126,11 @@ final class Toolkit13 implements Toolkit {
   private static final class Handles13 implements Handles {
     private final cublasContext blas = new cublasContext();
     private final cusolverDnContext solver = new cusolverDnContext();
-    private final DoublePointer hostAlpha = new DoublePointer(host(Double.BYTES));
-    private final DoublePointer hostBeta = new DoublePointer(host(Double.BYTES));
-    private final IntPointer hostSize = new IntPointer(host(Integer.BYTES));
+    private final DoublePointer alpha64 = new DoublePointer(host(Double.BYTES));
+    private final DoublePointer beta64 = new DoublePointer(host(Double.BYTES));
+    private final FloatPointer alpha32 = new FloatPointer(host(Float.BYTES));
+    private final FloatPointer beta32 = new FloatPointer(host(Float.BYTES));
+    private final IntPointer hostInt = new IntPointer(host(Integer.BYTES));
 
     @Override
     public int cublasCreate() {
@@ -148,7 +153,30 @@ final class Toolkit13 implements Toolkit {
     }
 
     @Override
-    public int dgemm(
+    public int cublasSetStream(CudaStream.StreamHandle stream) {
+      return cublas.cublasSetStream_v2(blas, new CUstream_st(doubles(stream.value())));
+    }
+
+    @Override
+    public int cusolverDnSetStream(CudaStream.StreamHandle stream) {
+      return cusolver.cusolverDnSetStream(solver, new CUstream_st(doubles(stream.value())));
+    }
+
+    @Override
+    public int cublasGetVersion(int[] version) {
+      int status = cublas.cublasGetVersion_v2(blas, hostInt);
+      version[0] = hostInt.get();
+      return status;
+    }
+
+    @Override
+    public int cublasSetMathMode(int mode) {
+      return cublas.cublasSetMathMode(blas, mode);
+    }
+
+    @Override
+    public int gemm(
+        Precision precision,
         int opA,
         int opB,
         int m,
@@ -162,79 +190,162 @@ final class Toolkit13 implements Toolkit {
         double beta,
         long c,
         int ldc) {
-      return cublas.cublasDgemm_v2(
-          blas,
-          opA,
-          opB,
-          m,
-          n,
-          k,
-          hostAlpha.put(alpha),
-          new DevicePointer13(a),
-          lda,
-          new DevicePointer13(b),
-          ldb,
-          hostBeta.put(beta),
-          new DevicePointer13(c),
-          ldc);
+      return precision == Precision.FLOAT64
+          ? cublas.cublasDgemm_v2(
+              blas,
+              opA,
+              opB,
+              m,
+              n,
+              k,
+              alpha64.put(alpha),
+              doubles(a),
+              lda,
+              doubles(b),
+              ldb,
+              beta64.put(beta),
+              doubles(c),
+              ldc)
+          : cublas.cublasSgemm_v2(
+              blas,
+              opA,
+              opB,
+              m,
+              n,
+              k,
+              alpha32.put((float) alpha),
+              floats(a),
+              lda,
+              floats(b),
+              ldb,
+              beta32.put((float) beta),
+              floats(c),
+              ldc);
     }
 
     @Override
-    public int dsyrk(
-        int op, int n, int k, double alpha, long a, int lda, double beta, long c, int ldc) {
-      return cublas.cublasDsyrk_v2(
-          blas,
-          CUBLAS_FILL_MODE_LOWER,
-          op,
-          n,
-          k,
-          hostAlpha.put(alpha),
-          new DevicePointer13(a),
-          lda,
-          hostBeta.put(beta),
-          new DevicePointer13(c),
-          ldc);
+    public int syrk(
+        Precision precision,
+        int op,
+        int n,
+        int k,
+        double alpha,
+        long a,
+        int lda,
+        double beta,
+        long c,
+        int ldc) {
+      return precision == Precision.FLOAT64
+          ? cublas.cublasDsyrk_v2(
+              blas,
+              CUBLAS_FILL_MODE_LOWER,
+              op,
+              n,
+              k,
+              alpha64.put(alpha),
+              doubles(a),
+              lda,
+              beta64.put(beta),
+              doubles(c),
+              ldc)
+          : cublas.cublasSsyrk_v2(
+              blas,
+              CUBLAS_FILL_MODE_LOWER,
+              op,
+              n,
+              k,
+              alpha32.put((float) alpha),
+              floats(a),
+              lda,
+              beta32.put((float) beta),
+              floats(c),
+              ldc);
     }
 
     @Override
-    public int dtrsm(
-        int side, int op, int m, int n, double alpha, long l, int ldl, long b, int ldb) {
-      return cublas.cublasDtrsm_v2(
-          blas,
-          side,
-          CUBLAS_FILL_MODE_LOWER,
-          op,
-          CUBLAS_DIAG_NON_UNIT,
-          m,
-          n,
-          hostAlpha.put(alpha),
-          new DevicePointer13(l),
-          ldl,
-          new DevicePointer13(b),
-          ldb);
+    public int trsm(
+        Precision precision,
+        int side,
+        int op,
+        int m,
+        int n,
+        double alpha,
+        long l,
+        int ldl,
+        long b,
+        int ldb) {
+      return precision == Precision.FLOAT64
+          ? cublas.cublasDtrsm_v2(
+              blas,
+              side,
+              CUBLAS_FILL_MODE_LOWER,
+              op,
+              CUBLAS_DIAG_NON_UNIT,
+              m,
+              n,
+              alpha64.put(alpha),
+              doubles(l),
+              ldl,
+              doubles(b),
+              ldb)
+          : cublas.cublasStrsm_v2(
+              blas,
+              side,
+              CUBLAS_FILL_MODE_LOWER,
+              op,
+              CUBLAS_DIAG_NON_UNIT,
+              m,
+              n,
+              alpha32.put((float) alpha),
+              floats(l),
+              ldl,
+              floats(b),
+              ldb);
     }
 
     @Override
-    public int dpotrfBufferSize(int n, long a, int lda, int[] doubles) {
+    public int potrfBufferSize(Precision precision, int n, long a, int lda, int[] length) {
       int status =
-          cusolver.cusolverDnDpotrf_bufferSize(
-              solver, CUBLAS_FILL_MODE_LOWER, n, new DevicePointer13(a), lda, hostSize);
-      doubles[0] = hostSize.get();
+          precision == Precision.FLOAT64
+              ? cusolver.cusolverDnDpotrf_bufferSize(
+                  solver, CUBLAS_FILL_MODE_LOWER, n, doubles(a), lda, hostInt)
+              : cusolver.cusolverDnSpotrf_bufferSize(
+                  solver, CUBLAS_FILL_MODE_LOWER, n, floats(a), lda, hostInt);
+      length[0] = hostInt.get();
       return status;
     }
 
     @Override
-    public int dpotrf(int n, long a, int lda, long workspace, int doubles, long info) {
-      return cusolver.cusolverDnDpotrf(
-          solver,
-          CUBLAS_FILL_MODE_LOWER,
-          n,
-          new DevicePointer13(a),
-          lda,
-          new DevicePointer13(workspace),
-          doubles,
-          new IntPointer(new DevicePointer13(info)));
+    public int potrf(
+        Precision precision, int n, long a, int lda, long workspace, int length, long info) {
+      return precision == Precision.FLOAT64
+          ? cusolver.cusolverDnDpotrf(
+              solver,
+              CUBLAS_FILL_MODE_LOWER,
+              n,
+              doubles(a),
+              lda,
+              doubles(workspace),
+              length,
+              new IntPointer(doubles(info)))
+          : cusolver.cusolverDnSpotrf(
+              solver,
+              CUBLAS_FILL_MODE_LOWER,
+              n,
+              floats(a),
+              lda,
+              floats(workspace),
+              length,
+              new IntPointer(doubles(info)));
     }
+  }
+
+  private static DoublePointer doubles(long address) {
+    return new DevicePointer13(address);
+  }
+
+  private static FloatPointer floats(long address) {
+    return new FloatPointer(doubles(address));
   }
 
   /** A device address. */

@@ -1,85 +1,227 @@
 package dev.leverage.internal.backend.gpu;
 
 import static dev.leverage.internal.backend.Limits.ceilDiv;
+import static dev.leverage.internal.backend.gpu.KernelSource.typed;
 
 import dev.leverage.internal.backend.Backend;
 import dev.leverage.internal.backend.LoadedKernel;
 import dev.leverage.internal.backend.Matrix;
+import dev.leverage.internal.backend.Op;
 import dev.leverage.internal.backend.Part;
+import dev.leverage.internal.backend.Side;
+import java.util.Objects;
+import java.util.function.BiFunction;
+import java.util.function.ObjIntConsumer;
 
-/** The operations that are kernels of ours on every GPU. The shapes mirror those in the source. */
+/** Every operation as a kernel of ours. The grids mirror those in the source. */
 public abstract class GpuBackend implements Backend {
-  /** BLOCK, as the source was compiled. */
-  protected abstract int block();
+  /** The most doubles that cross to or from the device at a time. */
+  public static final int PIECE_LENGTH = 1 << 20;
+
+  /** The sizes with which the source was compiled. */
+  protected abstract KernelShape shape();
 
   /**
-   * Starts a kernel on a one-dimensional grid. An argument is an Integer, a Double, or a Matrix,
-   * which stands for three: its buffer, its 64-bit offset and its int leading dimension.
+   * Starts a kernel with this many blocks for each member. An argument is an Integer, a Double, or
+   * a Matrix, which stands for four: its buffer, its 64-bit offset, its int leading dimension and
+   * its 64-bit step.
    */
-  protected abstract void launch(String kernel, long blocks, Object... arguments);
+  protected abstract void launch(String kernel, long blocks, int members, Object... arguments);
+
+  /** {@link #upload}, for at most {@link #PIECE_LENGTH} entries. */
+  protected abstract void uploadPiece(double[] from, int offset, Matrix to);
+
+  /** {@link #download}, for at most {@link #PIECE_LENGTH} entries. */
+  protected abstract void downloadPiece(Matrix from, double[] to, int offset);
+
+  @Override
+  public final void upload(double[] from, int offset, Matrix to) {
+    Objects.checkFromIndexSize(offset, to.size(), from.length);
+    inPieces(to, offset, (piece, start) -> uploadPiece(from, start, piece));
+  }
+
+  @Override
+  public final void download(Matrix from, double[] to, int offset) {
+    Objects.checkFromIndexSize(offset, from.size(), to.length);
+    inPieces(from, offset, (piece, start) -> downloadPiece(piece, to, start));
+  }
+
+  /** Halves a view until each piece is small, and tells where it starts in the packed array. */
+  private static void inPieces(Matrix a, int offset, ObjIntConsumer<Matrix> transfer) {
+    if (a.size() <= PIECE_LENGTH) {
+      transfer.accept(a, offset);
+      return;
+    }
+    int whole = a.members() > 1 ? a.members() : a.cols() > 1 ? a.cols() : a.rows();
+    BiFunction<Integer, Integer, Matrix> part =
+        a.members() > 1 ? a::members : a.cols() > 1 ? a::cols : a::rows;
+    Matrix first = part.apply(0, whole / 2);
+    inPieces(first, offset, transfer);
+    inPieces(part.apply(whole / 2, whole - whole / 2), offset + (int) first.size(), transfer);
+  }
 
   @Override
   public final void fill(Matrix a, double value) {
-    launch("fill", blocksFor(a.size()), a.rows(), a.cols(), value, a);
+    launch("fill", blocksForEntries(a), a.members(), a.rows(), a.cols(), value, a);
   }
 
   @Override
   public final void add(Matrix a, double value) {
-    launch("add", blocksFor(a.size()), a.rows(), a.cols(), value, a);
+    launch("add", blocksForEntries(a), a.members(), a.rows(), a.cols(), value, a);
   }
 
   @Override
   public final void copy(Part part, Matrix from, Matrix to) {
-    launch("copy", blocksFor(to.size()), to.rows(), to.cols(), gap(part), from, to);
+    String kernel = typed(typed("copy", from.precision()) + "_to", to.precision());
+    launch(kernel, blocksForEntries(to), to.members(), to.rows(), to.cols(), gap(part), from, to);
   }
 
   @Override
   public final void assemble(
       LoadedKernel kernel, Matrix x, Matrix y, double floor, Part part, Matrix out) {
-    long tiles = (long) ceilDiv(out.rows(), 2 * warp()) * ceilDiv(out.cols(), 4 * block() / warp());
-    int d = kernel.function().dimension();
-    int form = kernel.function().profile().form().code;
+    long tiles = (long) ceilDiv(out.rows(), 2 * lanesOfBlock()) * ceilDiv(out.cols(), 4 * bands());
+    int form = kernel.profile().form().code;
     launch(
         "assemble",
         tiles,
+        out.members(),
         out.rows(),
         out.cols(),
-        d,
+        kernel.dimension(),
         gap(part),
         form,
         floor,
-        kernel.parameters(),
+        kernel.inverseScales(),
+        kernel.table(),
         x,
         y,
         out);
   }
 
   @Override
+  public void gemm(Op opA, Op opB, double alpha, Matrix a, Matrix b, double beta, Matrix c) {
+    multiply(Part.ALL, opA, opB, alpha, a, b, beta, c);
+  }
+
+  @Override
+  public void syrk(Op op, double alpha, Matrix a, double beta, Matrix c) {
+    multiply(Part.LOWER, op, op == Op.N ? Op.T : Op.N, alpha, a, a, beta, c);
+  }
+
+  private void multiply(
+      Part part, Op opA, Op opB, double alpha, Matrix a, Matrix b, double beta, Matrix c) {
+    int tile = shape().gemm().tile();
+    long down = ceilDiv(c.rows(), tile);
+    long tiles = part == Part.ALL ? down * ceilDiv(c.cols(), tile) : down * (down + 1) / 2;
+    launch(
+        typed("gemm", c.precision()),
+        tiles,
+        c.members(),
+        c.rows(),
+        c.cols(),
+        opA.cols(a),
+        flag(opA == Op.T),
+        flag(opB == Op.T),
+        gap(part),
+        alpha,
+        beta,
+        a,
+        b,
+        c);
+  }
+
+  @Override
+  public void trsm(Side side, Op op, double alpha, Matrix l, Matrix b) {
+    boolean left = side == Side.LEFT;
+    int count = left ? b.cols() : b.rows();
+    // x L = b is L' x' = b'.
+    boolean backward = left == (op == Op.T);
+    launch(
+        typed("trsm", b.precision()),
+        blocksFor(count),
+        b.members(),
+        leafOrder(l),
+        count,
+        flag(left),
+        flag(backward),
+        alpha,
+        l,
+        b);
+  }
+
+  @Override
+  public void potrf(Matrix a) {
+    launch(typed("potrf", a.precision()), 1, a.members(), leafOrder(a), a);
+  }
+
+  @Override
+  public void trtri(Matrix l) {
+    launch(typed("trtri", l.precision()), 1, l.members(), leafOrder(l), l);
+  }
+
+  @Override
   public final void addRowSquares(Part part, Matrix a, Matrix sums) {
-    launch("add_row_squares", ceilDiv(a.rows(), warp()), a.rows(), a.cols(), gap(part), a, sums);
+    launch(
+        typed("add_row_squares", a.precision()),
+        ceilDiv(a.rows(), lanesOfBlock()),
+        sums.members(),
+        a.rows(),
+        a.cols(),
+        gap(part),
+        a,
+        sums);
   }
 
   @Override
   public final void addColumnSquares(Part part, Matrix a, Matrix sums) {
-    launch("add_column_squares", a.cols(), a.rows(), gap(part), a, sums);
+    launch(
+        typed("add_column_squares", a.precision()),
+        ceilDiv(a.cols(), bands()),
+        sums.members(),
+        a.rows(),
+        a.cols(),
+        gap(part),
+        a,
+        sums);
   }
 
   @Override
   public final void spectralSums(Matrix nodes, Matrix x, Matrix out) {
-    launch("spectral_sums", blocksFor(x.rows()), x.rows(), nodes.rows(), nodes, x, out);
+    launch("spectral_sums", blocksFor(x.rows()), 1, x.rows(), nodes.rows(), nodes, x, out);
+  }
+
+  private int leafOrder(Matrix a) {
+    if (a.rows() > shape().leaf()) {
+      throw new IndexOutOfBoundsException("a triangle of order " + a.rows() + " is no leaf");
+    }
+    return a.rows();
+  }
+
+  private long blocksForEntries(Matrix a) {
+    return blocksFor((long) a.rows() * a.cols());
   }
 
   /** The blocks that give each of {@code items} a thread. */
-  protected final long blocksFor(long items) {
-    return (items + block() - 1) / block();
+  private long blocksFor(long items) {
+    return (items + shape().block() - 1) / shape().block();
+  }
+
+  /** LANES in portable.h. */
+  private int lanesOfBlock() {
+    return Math.min(shape().block(), 32);
+  }
+
+  /** BANDS in portable.h. */
+  private int bands() {
+    return shape().block() / lanesOfBlock();
   }
 
   /** The least i - j of the part's entries. */
-  protected static int gap(Part part) {
+  private static int gap(Part part) {
     return part == Part.ALL ? Integer.MIN_VALUE : part.firstRow(0);
   }
 
-  private int warp() {
-    return Math.min(block(), 32);
+  private static int flag(boolean value) {
+    return value ? 1 : 0;
   }
 }

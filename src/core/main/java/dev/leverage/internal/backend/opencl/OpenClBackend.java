@@ -1,6 +1,5 @@
 package dev.leverage.internal.backend.opencl;
 
-import static dev.leverage.internal.backend.Limits.ceilDiv;
 import static dev.leverage.internal.backend.opencl.OpenClStatus.check;
 
 import dev.leverage.BackendException;
@@ -8,11 +7,10 @@ import dev.leverage.BackendKind;
 import dev.leverage.internal.backend.Buffer;
 import dev.leverage.internal.backend.Limits;
 import dev.leverage.internal.backend.Matrix;
-import dev.leverage.internal.backend.Op;
 import dev.leverage.internal.backend.Part;
-import dev.leverage.internal.backend.Side;
+import dev.leverage.internal.backend.Precision;
 import dev.leverage.internal.backend.gpu.GpuBackend;
-import java.util.Objects;
+import dev.leverage.internal.backend.gpu.KernelShape;
 import java.util.function.Function;
 import org.jocl.CL;
 import org.jocl.Pointer;
@@ -27,9 +25,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One OpenCL device, driven through one in-order queue. */
 final class OpenClBackend extends GpuBackend {
-  /** The most doubles that a transfer packs into a buffer of its own. */
-  private static final int STAGED_LENGTH = 1 << 20;
-
   /** A closed buffer lives until its commands end. Past this many such bytes, wait for them. */
   private static final long MOST_LINGERING_BYTES = 32 << 20;
 
@@ -48,7 +43,7 @@ final class OpenClBackend extends GpuBackend {
   private boolean closed;
 
   @SuppressWarnings("deprecation") // the newer call for a queue needs OpenCL 2.0
-  OpenClBackend(OpenClDevice device, Capacity capacity, Function<Shape, String> source) {
+  OpenClBackend(OpenClDevice device, Capacity capacity, Function<KernelShape, String> source) {
     description = device.description();
     cl_context_properties properties = new cl_context_properties();
     properties.addProperty(CL.CL_CONTEXT_PLATFORM, device.platform());
@@ -75,9 +70,11 @@ final class OpenClBackend extends GpuBackend {
     // OpenCL cannot say what is free, so a tenth is left to the driver, the display and transfers.
     usableBytes = capacity.memoryBytes() / 10 * 9;
     long bufferLength = Math.min(capacity.bufferBytes() / Double.BYTES, Integer.MAX_VALUE);
-    int leaf = program.shape().leaf();
+    Limits.Leaves leaves = Limits.Leaves.of(program.shape().leaf());
+    long batchLength = Math.min(bufferLength, capacity.cpu() ? 1 << 22 : 1 << 26);
     // A product of tiles of 2048 ends well within a display's watchdog, even at 50 Gflop/s.
-    limits = new Limits(bufferLength, capacity.cpu() ? 512 : 1024, 2048, leaf, leaf);
+    limits =
+        new Limits(bufferLength, capacity.cpu() ? 512 : 1024, 2048, batchLength, leaves, leaves);
   }
 
   @Override
@@ -101,164 +98,62 @@ final class OpenClBackend extends GpuBackend {
   }
 
   @Override
-  public Buffer allocate(long length) {
+  public Buffer allocate(long length, Precision precision) {
     // Drivers allocate on first use, so they would fail later, in some other call.
-    if (length > limits.bufferLength() || length * Double.BYTES > freeBytes()) {
+    if (length > limits.bufferLength() || length * precision.bytes > freeBytes()) {
       throw new BackendException(
           "the OpenCL device cannot allocate "
               + length
-              + " doubles: "
+              + " elements: "
               + freeBytes()
               + " bytes are free, and a buffer holds at most "
               + limits.bufferLength()
-              + " doubles");
+              + " elements");
     }
-    return new OpenClBuffer(length, null);
+    return new OpenClBuffer(length, precision, null);
   }
 
-  // Strided transfers are packed by the copy kernel, since drivers disagree on the bounds of a
-  // rectangular transfer that ends with its buffer.
+  // Transfers are packed by the copy kernel, since drivers disagree on the bounds of a rectangular
+  // transfer that ends with its buffer.
 
   @Override
-  public void upload(double[] from, int offset, Matrix to) {
-    Pointer values = pointer(from, offset, to);
-    if (to.size() <= STAGED_LENGTH) {
-      // Filling a new buffer waits for no earlier command, as a write would.
-      try (Buffer staged = new OpenClBuffer(to.size(), values)) {
-        copy(Part.ALL, packed(staged, to), to);
-      }
-    } else if (contiguous(to)) {
-      synchronize();
-      check(
-          CL.clEnqueueWriteBuffer(
-              queue,
-              memory(to),
-              true,
-              to.offset() * Double.BYTES,
-              to.size() * Double.BYTES,
-              values,
-              0,
-              null,
-              null),
-          "upload a matrix");
-    } else {
-      int half = to.cols() / 2;
-      upload(from, offset, to.cols(0, half));
-      upload(from, offset + half * to.rows(), to.cols(half, to.cols() - half));
+  protected void uploadPiece(double[] from, int offset, Matrix to) {
+    // Filling a new buffer waits for no earlier command, as a write would.
+    try (Buffer staged = new OpenClBuffer(to.size(), Precision.FLOAT64, pointer(from, offset))) {
+      copy(Part.ALL, to.packedIn(staged, 0), to);
     }
   }
 
   @Override
-  public void download(Matrix from, double[] to, int offset) {
-    Pointer values = pointer(to, offset, from);
-    if (contiguous(from)) {
-      // JOCL pins the array during the read, which stops the collector: wait before, not in it.
-      synchronize();
-      check(
-          CL.clEnqueueReadBuffer(
-              queue,
-              memory(from),
-              true,
-              from.offset() * Double.BYTES,
-              from.size() * Double.BYTES,
-              values,
-              0,
-              null,
-              null),
-          "download a matrix");
-    } else if (from.size() <= STAGED_LENGTH) {
-      try (Buffer staged = new OpenClBuffer(from.size(), null)) {
-        copy(Part.ALL, from, packed(staged, from));
-        download(packed(staged, from), to, offset);
+  protected void downloadPiece(Matrix from, double[] to, int offset) {
+    if (!from.isPacked()) {
+      try (Buffer staged = new OpenClBuffer(from.size(), Precision.FLOAT64, null)) {
+        copy(Part.ALL, from, from.packedIn(staged, 0));
+        downloadPiece(from.packedIn(staged, 0), to, offset);
       }
-    } else {
-      int half = from.cols() / 2;
-      download(from.cols(0, half), to, offset);
-      download(from.cols(half, from.cols() - half), to, offset + half * from.rows());
+      return;
     }
+    // JOCL pins the array during the read, which stops the collector: wait before, not in it.
+    synchronize();
+    long start = from.offset() * Double.BYTES;
+    long bytes = from.size() * Double.BYTES;
+    check(
+        CL.clEnqueueReadBuffer(
+            queue, memory(from), true, start, bytes, pointer(to, offset), 0, null, null),
+        "download a matrix");
   }
 
-  private static Pointer pointer(double[] array, int offset, Matrix a) {
-    Objects.checkFromIndexSize(offset, a.size(), array.length);
+  private static Pointer pointer(double[] array, int offset) {
     return Pointer.to(array).withByteOffset((long) offset * Double.BYTES);
   }
 
-  private static boolean contiguous(Matrix a) {
-    return a.cols() == 1 || a.ld() == a.rows();
-  }
-
-  private static Matrix packed(Buffer buffer, Matrix like) {
-    return new Matrix(buffer, 0, like.rows(), like.cols(), like.rows());
+  @Override
+  protected KernelShape shape() {
+    return program.shape();
   }
 
   @Override
-  public void gemm(Op opA, Op opB, double alpha, Matrix a, Matrix b, double beta, Matrix c) {
-    multiply(Part.ALL, opA, opB, alpha, a, b, beta, c);
-  }
-
-  @Override
-  public void syrk(Op op, double alpha, Matrix a, double beta, Matrix c) {
-    multiply(Part.LOWER, op, op == Op.N ? Op.T : Op.N, alpha, a, a, beta, c);
-  }
-
-  private void multiply(
-      Part part, Op opA, Op opB, double alpha, Matrix a, Matrix b, double beta, Matrix c) {
-    int tile = program.shape().gemm().tile();
-    long down = ceilDiv(c.rows(), tile);
-    long tiles = part == Part.ALL ? down * ceilDiv(c.cols(), tile) : down * (down + 1) / 2;
-    launch(
-        "gemm",
-        tiles,
-        c.rows(),
-        c.cols(),
-        opA.cols(a),
-        flag(opA == Op.T),
-        flag(opB == Op.T),
-        gap(part),
-        alpha,
-        beta,
-        a,
-        b,
-        c);
-  }
-
-  @Override
-  public void trsm(Side side, Op op, double alpha, Matrix l, Matrix b) {
-    boolean left = side == Side.LEFT;
-    int count = left ? b.cols() : b.rows();
-    // x L = b is L' x' = b'.
-    boolean backward = left == (op == Op.T);
-    launch("trsm", blocksFor(count), leafOrder(l), count, flag(left), flag(backward), alpha, l, b);
-  }
-
-  @Override
-  public void potrf(Matrix a) {
-    launch("potrf", 1, leafOrder(a), a);
-  }
-
-  @Override
-  public void trtri(Matrix l) {
-    launch("trtri", 1, leafOrder(l), l);
-  }
-
-  private int leafOrder(Matrix a) {
-    if (a.rows() > program.shape().leaf()) {
-      throw new IndexOutOfBoundsException("a triangle of order " + a.rows() + " is no leaf");
-    }
-    return a.rows();
-  }
-
-  private static int flag(boolean value) {
-    return value ? 1 : 0;
-  }
-
-  @Override
-  protected int block() {
-    return program.shape().block();
-  }
-
-  @Override
-  protected void launch(String name, long blocks, Object... arguments) {
+  protected void launch(String name, long blocks, int members, Object... arguments) {
     requireOpen();
     cl_kernel kernel = program.kernel(name);
     int index = 0;
@@ -267,16 +162,17 @@ final class OpenClBackend extends GpuBackend {
         set(kernel, index++, Sizeof.cl_mem, Pointer.to(memory(a)));
         set(kernel, index++, Sizeof.cl_long, Pointer.to(new long[] {a.offset()}));
         set(kernel, index++, Sizeof.cl_int, Pointer.to(new int[] {a.ld()}));
+        set(kernel, index++, Sizeof.cl_long, Pointer.to(new long[] {a.step()}));
       } else if (argument instanceof Double value) {
         set(kernel, index++, Sizeof.cl_double, Pointer.to(new double[] {value}));
       } else {
         set(kernel, index++, Sizeof.cl_int, Pointer.to(new int[] {(Integer) argument}));
       }
     }
-    long[] local = {program.shape().threads(name)};
-    long[] global = {blocks * local[0]};
+    long[] local = {program.shape().threads(name), 1};
+    long[] global = {blocks * local[0], members};
     check(
-        CL.clEnqueueNDRangeKernel(queue, kernel, 1, null, global, local, 0, null, null),
+        CL.clEnqueueNDRangeKernel(queue, kernel, 2, null, global, local, 0, null, null),
         "run " + name);
     if (++launches % LAUNCHES_PER_FLUSH == 0) {
       check(CL.clFlush(queue), "start its commands");
@@ -322,16 +218,18 @@ final class OpenClBackend extends GpuBackend {
 
   private final class OpenClBuffer implements Buffer {
     private final long length;
+    private final Precision precision;
     private final cl_mem memory;
     private boolean released;
 
-    OpenClBuffer(long length, @Nullable Pointer contents) {
+    OpenClBuffer(long length, Precision precision, @Nullable Pointer contents) {
       requireOpen();
       if (lingeringBytes > MOST_LINGERING_BYTES) {
         synchronize();
       }
       this.length = length;
-      long bytes = length * Double.BYTES;
+      this.precision = precision;
+      long bytes = length * precision.bytes;
       long flags = CL.CL_MEM_READ_WRITE | (contents == null ? 0 : CL.CL_MEM_COPY_HOST_PTR);
       memory =
           OpenClStatus.create(
@@ -346,11 +244,16 @@ final class OpenClBackend extends GpuBackend {
     }
 
     @Override
+    public Precision precision() {
+      return precision;
+    }
+
+    @Override
     public void close() {
       if (!released) {
         released = true;
-        allocatedBytes -= length * Double.BYTES;
-        lingeringBytes += length * Double.BYTES;
+        allocatedBytes -= length * precision.bytes;
+        lingeringBytes += length * precision.bytes;
         check(CL.clReleaseMemObject(memory), "free a buffer");
       }
     }

@@ -4,6 +4,7 @@ import static dev.leverage.internal.backend.opencl.OpenClStatus.check;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.leverage.BackendException;
+import dev.leverage.internal.backend.gpu.KernelShape;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,11 +20,11 @@ import org.jocl.cl_program;
 
 /** The kernels, compiled for one device. */
 final class OpenClProgram implements AutoCloseable {
-  private final Shape shape;
+  private final KernelShape shape;
   private final cl_program program;
   private final Map<String, cl_kernel> kernels = new HashMap<>();
 
-  private OpenClProgram(cl_context context, Shape shape, String source) {
+  private OpenClProgram(cl_context context, KernelShape shape, String source) {
     this.shape = shape;
     String[] sources = {source};
     program =
@@ -37,9 +38,12 @@ final class OpenClProgram implements AutoCloseable {
    * the device's limit, and only the compiled kernel tells.
    */
   static OpenClProgram build(
-      cl_context context, OpenClDevice device, Capacity capacity, Function<Shape, String> source) {
+      cl_context context,
+      OpenClDevice device,
+      Capacity capacity,
+      Function<KernelShape, String> source) {
     for (int groupSize = capacity.groupSize(); groupSize >= 1; ) {
-      Shape shape = Shape.within(capacity, groupSize);
+      KernelShape shape = Shapes.within(capacity, groupSize);
       OpenClProgram built = new OpenClProgram(context, shape, source.apply(shape));
       boolean fits = false;
       try {
@@ -59,7 +63,7 @@ final class OpenClProgram implements AutoCloseable {
         "the kernels fit no work-group of the OpenCL device " + device.description());
   }
 
-  Shape shape() {
+  KernelShape shape() {
     return shape;
   }
 

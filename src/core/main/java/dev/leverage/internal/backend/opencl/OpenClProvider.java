@@ -5,6 +5,7 @@ import dev.leverage.BackendKind;
 import dev.leverage.DeviceStatus;
 import dev.leverage.internal.backend.Backend;
 import dev.leverage.internal.backend.Provider;
+import dev.leverage.internal.backend.gpu.KernelSource;
 import java.io.File;
 import java.util.Comparator;
 import java.util.List;
@@ -80,7 +81,7 @@ public final class OpenClProvider implements Provider {
     if (!device.float64()) {
       throw new BackendException(lacksFloat64(device));
     }
-    return new OpenClBackend(device, device.capacity(), Shape::source);
+    return new OpenClBackend(device, device.capacity(), KernelSource::text);
   }
 
   private static String lacksFloat64(OpenClDevice device) {

@@ -29,9 +29,10 @@ public record BoundedSolver(Problem problem, double tolerance, long seed, Solver
   public ScoreEstimate scores(Job job) {
     int n = problem.size();
     boolean exactFits = job.memory().fits(exact.doubles(job));
-    // Growing to m landmarks and bounding takes about 7 n m^2 flops, so by n / 5 it has cost 40% of
-    // the exact method.
-    int most = exactFits ? n / 5 : n;
+    // Growing to m landmarks and bounding takes about 7 n m^2 flops, so stop at 40% of the exact
+    // method's, which is n / 5 for the dense one.
+    int most =
+        exactFits ? (int) Math.min(0.2 * n, Math.sqrt(exact.cost().flops() / (16.0 * n))) : n;
     if (most >= 32 || !exactFits) {
       ScoreEstimate bounded = Bounds.within(job, problem, tolerance, most, seed);
       if (bounded.error() <= tolerance) {

@@ -6,6 +6,7 @@ import dev.leverage.internal.backend.Matrix;
 import dev.leverage.internal.backend.Op;
 import dev.leverage.internal.backend.Side;
 import dev.leverage.internal.kernel.PointSet;
+import dev.leverage.internal.kernel.Quickselect;
 import dev.leverage.internal.model.HatDiagonal;
 import dev.leverage.internal.model.ScoreBounds;
 import dev.leverage.internal.model.ScoreEstimate;

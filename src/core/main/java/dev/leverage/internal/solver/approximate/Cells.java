@@ -2,6 +2,7 @@ package dev.leverage.internal.solver.approximate;
 
 import dev.leverage.internal.kernel.Distances;
 import dev.leverage.internal.kernel.PointSet;
+import dev.leverage.internal.kernel.Quickselect;
 import dev.leverage.internal.runtime.Job;
 import dev.leverage.internal.solver.Problem;
 import java.util.Arrays;

@@ -38,7 +38,7 @@ public final class Landmarks implements AutoCloseable {
   private Matrix points;
   private Matrix factor;
 
-  Landmarks(Job job, Problem problem) {
+  public Landmarks(Job job, Problem problem) {
     this.problem = problem;
     backend = job.backend();
     try (Arena first = job.arena();
@@ -52,19 +52,19 @@ public final class Landmarks implements AutoCloseable {
   }
 
   /** The most landmarks whose matrices, with two more columns, fit the device's buffers. */
-  static int most(Job job, Problem problem) {
+  public static int most(Job job, Problem problem) {
     Limits limits = job.backend().limits();
     long byPoints = limits.bufferLength() / (problem.kernel().dimension() + 1);
     return (int) Math.min(byPoints, Math.min(LIMIT, limits.largestSquare() - 2));
   }
 
   /** The device memory for a pass with m landmarks, in doubles. */
-  static double doubles(Job job, Problem problem, int m, int rows) {
+  public static double doubles(Job job, Problem problem, int m, int rows) {
     double width = m + problem.kernel().dimension() + 20.0;
     return 2 * width * m + job.backend().lanes() * ((m + 20.0) * m + 3.0 * rows * (width + rows));
   }
 
-  int rank() {
+  public int rank() {
     return rank;
   }
 
@@ -72,7 +72,7 @@ public final class Landmarks implements AutoCloseable {
     return problem;
   }
 
-  LoadedKernel kernel() {
+  public LoadedKernel kernel() {
     return kernel;
   }
 
@@ -82,7 +82,7 @@ public final class Landmarks implements AutoCloseable {
   }
 
   /** Makes room for m landmarks in all, or refuses. A pass will take {@code rows} at a time. */
-  void reserve(Job job, int m, int rows) {
+  public void reserve(Job job, int m, int rows) {
     if (m > most(job, problem)) {
       throw new IllegalArgumentException(
           m + " landmarks are more than the " + most(job, problem) + " that this back end takes");
@@ -127,6 +127,12 @@ public final class Landmarks implements AutoCloseable {
   void features(Matrix x, double floor, Matrix f) {
     backend.assemble(kernel, x, points.rows(0, rank()), floor, Part.ALL, f);
     Dense.solve(backend, Side.RIGHT, Op.T, 1, factor(), f);
+  }
+
+  /** Writes the features of the points x as the columns of f. */
+  public void featureColumns(Matrix x, double floor, Matrix f) {
+    backend.assemble(kernel, points.rows(0, rank()), x, floor, Part.ALL, f);
+    Dense.solve(backend, Side.LEFT, Op.N, 1, factor(), f);
   }
 
   /**

@@ -19,8 +19,10 @@ import java.util.stream.IntStream;
  * to date. Pivots are then drawn within the block, with weights (current residual) / (old
  * residual).
  */
-final class Pivoting {
-  private static final int PROPOSALS = 192;
+public final class Pivoting {
+  /** The points that are brought up to date at a time. */
+  public static final int PROPOSALS = 192;
+
   private static final int PIVOTS = 64;
 
   /** A smaller residual is mostly the shift's, and a landmark there adds nothing. */
@@ -29,7 +31,7 @@ final class Pivoting {
   private final Landmarks landmarks;
   private final SplittableRandom random;
 
-  Pivoting(Landmarks landmarks, SplittableRandom random) {
+  public Pivoting(Landmarks landmarks, SplittableRandom random) {
     this.landmarks = landmarks;
     this.random = random;
   }
@@ -40,7 +42,7 @@ final class Pivoting {
    * @param points the candidates, whose amplitudes weigh them
    * @param residuals E_ii / a_i^2 at the current rank
    */
-  void growTo(Job job, int rank, PointSet points, double[] residuals) {
+  public void growTo(Job job, int rank, PointSet points, double[] residuals) {
     double[] mass = new double[points.size()];
     Arrays.setAll(
         mass, i -> residuals[i] > EXHAUSTED ? residuals[i] * Math.pow(points.amplitude(i), 2) : 0);

@@ -63,14 +63,16 @@ final class CholeskyFactorization implements Factorization {
         }
         double before = first;
         // e = |L^-1 k_z|^2
-        factor.solveForward(
-            v,
-            t -> {
-              backend.addRowSquares(Part.ALL, v[t], sum);
-              job.progress(
-                  "answering queries",
-                  (before + count * Math.pow((t + 1.0) / v.length, 2)) / explained.length);
-            });
+        factor
+            .triangle()
+            .solveForward(
+                v,
+                t -> {
+                  backend.addRowSquares(Part.ALL, v[t], sum);
+                  job.progress(
+                      "answering queries",
+                      (before + count * Math.pow((t + 1.0) / v.length, 2)) / explained.length);
+                });
         backend.download(sum, explained, first);
       }
     }

@@ -2,14 +2,20 @@ package dev.leverage.internal.solver.exact;
 
 import dev.leverage.internal.backend.Arena;
 import dev.leverage.internal.model.RidgeFit;
+import dev.leverage.internal.model.ScoreEstimate;
 import dev.leverage.internal.runtime.Cost;
 import dev.leverage.internal.runtime.Job;
 import dev.leverage.internal.solver.Factorization;
 import dev.leverage.internal.solver.Problem;
 import dev.leverage.internal.solver.Solver;
 
-/** The dense method, in float64. */
-public record ExactSolver(Problem problem) implements Solver {
+/**
+ * The dense method, in float64.
+ *
+ * @param suggestsMixed whether to say what mixed precision would gain, where the device has slow
+ *     float64
+ */
+public record ExactSolver(Problem problem, boolean suggestsMixed) implements Solver {
   /** The flops for n points of d coordinates. */
   public static double flops(int n, int d) {
     return (2.0 * n / 3 + 2.0 * d + 30) * n * n;
@@ -23,6 +29,26 @@ public record ExactSolver(Problem problem) implements Solver {
   @Override
   public double doubles(Job job) {
     return Factor.doubles(problem, job.backend().limits());
+  }
+
+  @Override
+  public ScoreEstimate scores(Job job) {
+    // Mixed precision keeps the assembly, and products with a head of about n / 128 columns, in
+    // float64.
+    double n = problem.size();
+    double cubic = 2 * n * n * n / 3;
+    double all = cost().flops();
+    double gain = all / (all - cubic + n * n * n / 128 + cubic / job.backend().float32Speedup());
+    if (suggestsMixed && gain >= 4) {
+      job.log()
+          .note(
+              "this device does float32 "
+                  + job.backend().float32Speedup()
+                  + " times as fast as float64, so mixed precision would be up to "
+                  + (int) gain
+                  + " times as fast");
+    }
+    return Solver.super.scores(job);
   }
 
   @Override

@@ -83,7 +83,7 @@ public final class BandwidthSearch {
         job -> {
           double rung = search.search(job);
           TrainingSet chosen = new TrainingSet(points, search.kernel(rung));
-          double ridge = search.lambda(job.member(true), rung, chosen.points());
+          double ridge = search.lambda(job.silent(), rung, chosen.points());
           return new ChristoffelFunction(
               dispatcher, job, chosen, ridge, choice.solver(chosen, ridge), choice.seed());
         });
@@ -135,7 +135,7 @@ public final class BandwidthSearch {
         new QuasiOptimality(
             rung -> {
               job.progress("choosing the smoothing", 1 - Math.exp(-2.0 * done[0]++ / TRIALS));
-              return trial(job.member(true), rung);
+              return trial(job.silent(), rung);
             },
             scales != null ? Integer.MIN_VALUE : 0,
             highest,

@@ -99,7 +99,7 @@ public final class ChristoffelFunction implements AutoCloseable {
             inSupport[i] = problem.mu() * explained[i] >= half * (1 - explained[i]);
           }
           SpectralTask.warnOfGaussian(job, spectrum);
-          densityWarnings(job.member(true), spectrum).forEach(job.log()::warn);
+          densityWarnings(job.silent(), spectrum).forEach(job.log()::warn);
           return new DensityAnswer(logs, inSupport, reportWith(job));
         });
   }

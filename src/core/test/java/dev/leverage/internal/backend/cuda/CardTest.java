@@ -19,6 +19,7 @@ import dev.leverage.internal.backend.BufferPool;
 import dev.leverage.internal.backend.Dense;
 import dev.leverage.internal.backend.Matrix;
 import dev.leverage.internal.backend.Part;
+import dev.leverage.internal.backend.Precision;
 import dev.leverage.testing.Cases;
 import dev.leverage.testing.Needs;
 import java.util.Arrays;
@@ -81,12 +82,14 @@ class CardTest {
     }
   }
 
-  /** With 20 GiB free the last entry lies at 2^34 bytes, and the pitch is beyond the driver's. */
+  /** With 20 GiB free the last entry lies at 2^34 bytes. */
   @Test
   void theFarEndOfTheLargestBufferIsReached() {
     try (Backend backend = new CudaProvider().openDefault();
         Buffer buffer =
-            backend.allocate(Math.min(backend.limits().bufferLength(), backend.freeBytes() / 10))) {
+            backend.allocate(
+                Math.min(backend.limits().bufferLength(), backend.freeBytes() / 10),
+                Precision.FLOAT64)) {
       int ld = (int) (buffer.length() / 4);
       Matrix wide = new Matrix(buffer, buffer.length() - 3L * ld - 2, 2, 4, ld);
       backend.upload(new double[] {1, 2, 3, 4, 5, 6, 7, 8}, 0, wide);
@@ -101,7 +104,8 @@ class CardTest {
     Backend backend = new CudaProvider().openDefault();
     try (Engine engine = Engines.on(backend)) {
       String message =
-          assertThrows(BackendException.class, () -> backend.allocate(1L << 40)).getMessage();
+          assertThrows(BackendException.class, () -> backend.allocate(1L << 40, Precision.FLOAT64))
+              .getMessage();
       assertTrue(message.contains("CUDA_ERROR_OUT_OF_MEMORY"), message);
       Cases.checkChain(engine, 33);
     }

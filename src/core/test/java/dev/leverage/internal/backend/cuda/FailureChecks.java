@@ -12,9 +12,11 @@ import dev.leverage.Engines;
 import dev.leverage.Kernel;
 import dev.leverage.Points;
 import dev.leverage.internal.backend.Arena;
+import dev.leverage.internal.backend.Backend;
 import dev.leverage.internal.backend.BufferPool;
 import dev.leverage.internal.backend.Dense;
 import dev.leverage.internal.backend.Matrix;
+import dev.leverage.internal.backend.Precision;
 import dev.leverage.testing.Cases;
 import dev.leverage.testing.TestBackend;
 import dev.leverage.testing.Watched;
@@ -30,6 +32,9 @@ import org.junit.jupiter.api.Test;
 @Tag("stand-in")
 class FailureChecks {
   private static final Kernel LAPLACE = Kernel.laplace(1);
+
+  /** The points of {@link Cases#T} in the plane, where they take the dense solver. */
+  private static final Points FEW = Points.of(new double[][] {{0, 0}, {0.6, 0.8}, {1.8, 2.4}});
 
   @AfterEach
   void disarm() {
@@ -62,10 +67,12 @@ class FailureChecks {
 
   private static void nothingIsLeft(String call) {
     assertEquals("", Probe.live(), call);
-    // What cannot be freed for want of a current context goes with the context's release.
+    // For want of a current context, one thing goes with the context's release or without a wait.
     List<String> mistakes = Probe.takeMistakes().lines().toList();
     assertTrue(mistakes.size() <= (call.equals("cuCtxPushCurrent") ? 1 : 0), call + mistakes);
-    assertTrue(mistakes.stream().allMatch(line -> line.contains("leaked")), call + mistakes);
+    assertTrue(
+        mistakes.stream().allMatch(line -> line.matches(".*(leaked|queued work).*")),
+        call + mistakes);
   }
 
   private static void assertIncludes(Set<String> calls, String names) {
@@ -93,24 +100,24 @@ class FailureChecks {
         () -> {
           try (Engine engine = Engines.on(new Watched(TestBackend.open()).tiny().backend())) {
             engine.scores(points, LAPLACE, 0.1);
-            engine.fit(Cases.T, LAPLACE, 0.1); // left for the engine to close
+            engine.fit(FEW, LAPLACE, 0.1); // left for the engine to close
           }
         };
     assertIncludes(
         failEachCall(life, FailureChecks::nothingIsLeft),
         "cuDevicePrimaryCtxRetain cuCtxPushCurrent cuCtxPopCurrent cuModuleLoadData cublasCreate"
-            + " cusolverDnCreate cuMemGetInfo cuMemAlloc cuMemcpyHtoD cuMemcpyDtoH"
-            + " cuMemcpy2DUnaligned cuModuleGetFunction cuLaunchKernel cublasDgemm cublasDsyrk"
-            + " cublasDtrsm cusolverDnDpotrf_bufferSize cusolverDnDpotrf cuCtxSynchronize cuMemFree"
-            + " cusolverDnDestroy cublasDestroy cuModuleUnload cuDevicePrimaryCtxRelease");
+            + " cuStreamCreate cublasSetStream cusolverDnCreate cusolverDnSetStream cuMemAllocHost"
+            + " cuMemGetInfo cuMemAlloc cuMemcpyHtoDAsync cuMemcpyDtoHAsync cuModuleGetFunction"
+            + " cuLaunchKernel cublasDgemm cublasDsyrk cublasDtrsm cusolverDnDpotrf_bufferSize"
+            + " cusolverDnDpotrf cuStreamSynchronize cuMemFree cuMemFreeHost cusolverDnDestroy"
+            + " cublasDestroy cuModuleUnload cuStreamDestroy cuDevicePrimaryCtxRelease");
   }
 
   @Test
   void anEngineOutlivesAFailedCall() {
     try (Engine engine = TestBackend.engine()) {
       Runnable call =
-          () ->
-              assertClose(Cases.scoresOfT(), engine.scores(Cases.T, LAPLACE, 0.1).values(), 1e-14);
+          () -> assertClose(Cases.scoresOfT(), engine.scores(FEW, LAPLACE, 0.1).values(), 1e-14);
       call.run();
       long held = Probe.live().lines().count();
       Consumer<String> recovers =
@@ -121,6 +128,21 @@ class FailureChecks {
       assertIncludes(failEachCall(call, recovers), "cuLaunchKernel cusolverDnDpotrf");
     }
     nothingIsLeft("");
+  }
+
+  /** The call fails after it has queued its copy, which must not land on a later upload. */
+  @Test
+  void aFailedDownloadSpoilsNoUpload() {
+    try (Backend backend = TestBackend.open();
+        BufferPool pool = new BufferPool(backend);
+        Arena arena = new Arena(pool)) {
+      Matrix a = arena.zeros(1, 1);
+      Probe.failCall(3);
+      assertThrows(BackendException.class, () -> Dense.download(backend, a));
+      assertEquals("cuCtxPopCurrent_v2", Probe.takeFailedCall());
+      backend.upload(new double[] {5}, 0, a);
+      assertArrayEquals(new double[] {5}, Dense.download(backend, a));
+    }
   }
 
   @Test
@@ -136,8 +158,8 @@ class FailureChecks {
   @Test
   void aBackEndWhoseKernelFailedStillCloses() {
     CudaBackend backend = (CudaBackend) TestBackend.open();
-    Matrix a = new Matrix(backend.allocate(1), 0, 1, 1, 1);
-    backend.launch("fill", 1, 2, 1, 0.0, a);
+    Matrix a = new Matrix(backend.allocate(1, Precision.FLOAT64), 0, 1, 1, 1);
+    backend.launch("fill", 1, 1, 2, 1, 0.0, a);
     String message = assertThrows(BackendException.class, backend::synchronize).getMessage();
     assertTrue(message.contains("CUDA_ERROR_ILLEGAL_ADDRESS"), message);
     assertTrue(Probe.takeMistakes().contains("a store out of bounds"));
@@ -151,7 +173,7 @@ class FailureChecks {
         BufferPool pool = new BufferPool(backend);
         Arena arena = new Arena(pool)) {
       Matrix l = arena.upload(new double[] {2, -1, -1, 0}, 2, 2);
-      backend.launch("mark_failed_pivot", 1, 2, arena.zeros(1, 1), l);
+      backend.launch("mark_failed_pivot_float64", 1, 1, 2, arena.zeros(1, 1), l);
       assertArrayEquals(new double[] {2, -1, -1, Double.NaN}, Dense.download(backend, l));
     }
   }

@@ -7,12 +7,18 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.leverage.internal.backend.Precision;
+import dev.leverage.internal.backend.gpu.KernelShape;
 import dev.leverage.internal.backend.gpu.KernelSource;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.DoubleBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import jcuda.Pointer;
 import jcuda.driver.*;
 import org.junit.jupiter.api.AfterEach;
@@ -26,7 +32,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 @Tag("stand-in")
 class GuardChecks {
   private static final String KERNELS =
-      KernelSource.text(64)
+      KernelSource.text(new KernelShape(64, 32, KernelCompiler.SHAPE.gemm()))
           + """
           KERNEL reverse(double *a, int) {
             SHARED double s[BLOCK];
@@ -66,6 +72,11 @@ class GuardChecks {
   /** 128 doubles. */
   private final Address a = new Address();
 
+  /** 256 doubles of page-locked memory. */
+  private final Pointer pinned = new Pointer();
+
+  private final CudaStream.StreamHandle stream = new CudaStream.StreamHandle();
+
   @BeforeEach
   void open() {
     byte[] cubin = cuda.compiler().compile(KERNELS, "--gpu-architecture=sm_90").cubin();
@@ -75,18 +86,33 @@ class GuardChecks {
     JCudaDriver.cuMemAlloc(a, 128 * 8);
     handles.cublasCreate();
     handles.cusolverDnCreate();
+    JCudaDriver.cuMemAllocHost(pinned, 256 * 8);
+    JCudaDriver.cuStreamCreate(stream, CUstream_flags.CU_STREAM_NON_BLOCKING);
+    handles.cublasSetStream(stream);
+    handles.cusolverDnSetStream(stream);
     assertEquals("", Probe.takeMistakes());
   }
 
   @AfterEach
   void close() {
+    await();
+    release();
+    assertEquals("", Probe.takeMistakes() + Probe.live());
+  }
+
+  private void release() {
     handles.cusolverDnDestroy();
     handles.cublasDestroy();
-    JCudaDriver.cuMemFree(a);
     JCudaDriver.cuModuleUnload(module);
+    JCudaDriver.cuMemFreeHost(pinned);
+    JCudaDriver.cuMemFree(a);
+    JCudaDriver.cuStreamDestroy(stream);
     JCudaDriver.cuCtxPopCurrent(context);
     JCudaDriver.cuDevicePrimaryCtxRelease(device);
-    assertEquals("", Probe.takeMistakes() + Probe.live());
+  }
+
+  private int await() {
+    return JCudaDriver.cuStreamSynchronize(stream);
   }
 
   private static void rejects(String mistake, IntSupplier call) {
@@ -102,7 +128,8 @@ class GuardChecks {
 
   /** A product of order 4. */
   private int gemm(long left, int ld, long out) {
-    return handles.dgemm(CUBLAS_OP_N, CUBLAS_OP_N, 4, 4, 4, 1, left, ld, at(0), 4, 0, out, 4);
+    return handles.gemm(
+        Precision.FLOAT64, CUBLAS_OP_N, CUBLAS_OP_N, 4, 4, 4, 1, left, ld, at(0), 4, 0, out, 4);
   }
 
   private int launch(String kernel, Pointer data, int number, int gridX, int gridY, int block) {
@@ -110,13 +137,134 @@ class GuardChecks {
     assertEquals(0, JCudaDriver.cuModuleGetFunction(function, module, kernel));
     Pointer parameters = Pointer.to(data, Pointer.to(new int[] {number}));
     return JCudaDriver.cuLaunchKernel(
-        function, gridX, gridY, 1, block, 1, 1, 0, null, parameters, null);
+        function, gridX, gridY, 1, block, 1, 1, 0, stream, parameters, null);
+  }
+
+  private int potrf() {
+    return handles.potrf(Precision.FLOAT64, 1, at(0), 1, at(8), 33, at(127));
+  }
+
+  private DoubleBuffer host() {
+    return pinned.getByteBuffer(0, 256 * 8).order(ByteOrder.nativeOrder()).asDoubleBuffer();
   }
 
   private double[] contents() {
     double[] values = new double[128];
-    assertEquals(0, JCudaDriver.cuMemcpyDtoH(Pointer.to(values), a, 128 * 8));
+    assertEquals(0, JCudaDriver.cuMemcpyDtoHAsync(pinned, a, 128 * 8, stream));
+    assertEquals(0, await());
+    host().get(values);
     return values;
+  }
+
+  @Test
+  void aDownloadArrivesOnlyWithAWait() {
+    host().put(0, 7);
+    launch("store", Pointer.to(a), 0, 1, 1, 1);
+    JCudaDriver.cuMemcpyDtoHAsync(pinned, a, 8, stream);
+    assertEquals(7, host().get(0));
+    await();
+    assertEquals(1, host().get(0));
+  }
+
+  @Test
+  void anUploadReadsWhatTheHostWroteBeforeTheWait() {
+    host().put(0, 7);
+    JCudaDriver.cuMemcpyHtoDAsync(a, pinned, 8, stream);
+    host().put(0, 8);
+    assertEquals(8, contents()[0]);
+  }
+
+  @Test
+  void aWaitRunsOnlyItsOwnStream() {
+    for (int i = 0; i < 16; i++) {
+      host().put(i, 4);
+    }
+    JCudaDriver.cuMemcpyHtoDAsync(a, pinned, 16 * 8, stream);
+    await();
+    gemm(at(0), 4, at(64));
+    potrf();
+    launch("store", Pointer.to(a), 1, 1, 1, 1);
+
+    CUstream other = new CUstream();
+    JCudaDriver.cuStreamCreate(other, CUstream_flags.CU_STREAM_NON_BLOCKING);
+    JCudaDriver.cuMemcpyDtoHAsync(pinned, a, 128 * 8, other);
+    JCudaDriver.cuStreamSynchronize(other);
+    JCudaDriver.cuStreamDestroy(other);
+    assertEquals(List.of(Double.NaN, 4.0, 4.0), Stream.of(64, 0, 1).map(host()::get).toList());
+    contents();
+    assertEquals(List.of(64.0, 2.0, 1.0), Stream.of(64, 0, 1).map(host()::get).toList());
+  }
+
+  @Test
+  void launchesWaitsAndBytesAreCounted() {
+    List<String> counts = List.of("launches", "waits", "bytes copied");
+    counts.forEach(Probe::takeCount);
+    JCudaDriver.cuMemcpyHtoDAsync(a, pinned, 8, stream);
+    launch("store", Pointer.to(a), 0, 1, 1, 1);
+    gemm(at(0), 4, at(64));
+    potrf();
+    contents();
+    assertEquals(List.of(3.0, 1.0, 129 * 8.0), counts.stream().map(Probe::takeCount).toList());
+  }
+
+  @Test
+  void theDefaultStreamAndAWaitOnTheContext() {
+    String mistake = "the default stream";
+    rejects(mistake, () -> JCudaDriver.cuMemcpyHtoDAsync(a, pinned, 8, null));
+    rejects(mistake, () -> JCudaDriver.cuStreamSynchronize(new CUstream()));
+    rejects(mistake, () -> JCudaDriver.cuStreamCreate(new CUstream(), 0));
+    handles.cublasDestroy();
+    handles.cublasCreate();
+    rejects(mistake, () -> gemm(at(0), 4, at(64)));
+    handles.cusolverDnDestroy();
+    handles.cusolverDnCreate();
+    rejects(mistake, this::potrf);
+    rejects("a wait on the whole context", JCudaDriver::cuCtxSynchronize);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "potrf, a cuSOLVER handle",
+    "gemm, a cuBLAS handle",
+    "kernel, a module",
+    "copy, an allocation of 2048 bytes"
+  })
+  void releasingEverythingWithoutAWait(String work, String first) {
+    switch (work) {
+      case "potrf" -> potrf();
+      case "gemm" -> gemm(at(0), 4, at(64));
+      case "kernel" -> launch("store", Pointer.to(a), 0, 1, 1, 1);
+      default -> JCudaDriver.cuMemcpyHtoDAsync(a, pinned, 8, stream);
+    }
+    release();
+    String found = Probe.takeMistakes();
+    open();
+    assertTrue(found.contains("queued work still uses " + first), found);
+  }
+
+  @Test
+  void releasingAnOperandOrAStreamWithoutAWait() {
+    Address used = new Address();
+    Address unused = new Address();
+    JCudaDriver.cuMemAlloc(used, 8);
+    JCudaDriver.cuMemAlloc(unused, 16);
+    launch("store", Pointer.to(used), 0, 1, 1, 1);
+    JCudaDriver.cuMemFree(unused);
+    assertEquals("", Probe.takeMistakes());
+    JCudaDriver.cuMemFree(used);
+    assertTrue(Probe.takeMistakes().contains("queued work still uses an allocation of 8 bytes"));
+
+    CUstream other = new CUstream();
+    JCudaDriver.cuStreamCreate(other, CUstream_flags.CU_STREAM_NON_BLOCKING);
+    JCudaDriver.cuMemcpyHtoDAsync(a, pinned, 8, other);
+    JCudaDriver.cuStreamDestroy(other);
+    assertTrue(Probe.takeMistakes().contains("queued work still uses a stream"));
+  }
+
+  @Test
+  void aCopyFromPageableMemory() {
+    Pointer pageable = Pointer.to(ByteBuffer.allocateDirect(8));
+    rejects("not page-locked", () -> JCudaDriver.cuMemcpyHtoDAsync(a, pageable, 8, stream));
   }
 
   @Test
@@ -142,8 +290,8 @@ class GuardChecks {
     long host = 0x7f00_0000_0000L;
     rejects("a host pointer", () -> gemm(host, 4, at(64)));
     rejects("a host pointer", () -> launch("store", Pointer.to(new long[] {host}), 0, 1, 1, 1));
-    rejects("a host pointer", () -> handles.dpotrf(1, at(0), 1, at(8), 33, host));
-    rejects("a device pointer", () -> JCudaDriver.cuMemcpyHtoD(a, a, 8));
+    rejects("a host pointer", () -> handles.potrf(Precision.FLOAT64, 1, at(0), 1, at(8), 33, host));
+    rejects("a device pointer", () -> JCudaDriver.cuMemcpyHtoDAsync(a, a, 8, stream));
   }
 
   @Test
@@ -151,9 +299,9 @@ class GuardChecks {
     assertEquals(0, gemm(at(0), 4, at(112)));
     rejects("out of bounds", () -> gemm(at(0), 4, at(113)));
     rejects("out of bounds", () -> gemm(at(0), 42, at(112)));
-    Pointer host = Pointer.to(new double[129]);
-    rejects("out of bounds", () -> JCudaDriver.cuMemcpyHtoD(a, host, 129 * 8));
-    rejects("out of bounds", () -> JCudaDriver.cuMemcpyDtoH(host, a.withByteOffset(8), 128 * 8));
+    rejects("out of bounds", () -> JCudaDriver.cuMemcpyHtoDAsync(a, pinned, 129 * 8, stream));
+    Pointer last = pinned.withByteOffset(255 * 8);
+    rejects("out of bounds", () -> JCudaDriver.cuMemcpyDtoHAsync(last, a, 16, stream));
   }
 
   @Test
@@ -169,17 +317,24 @@ class GuardChecks {
   void aBadLeadingDimension() {
     String mistake = "a bad leading dimension";
     rejects(mistake, () -> gemm(at(0), 3, at(64)));
-    rejects(mistake, () -> handles.dsyrk(CUBLAS_OP_N, 4, 2, 1, at(0), 4, 0, at(64), 3));
     rejects(
-        mistake, () -> handles.dtrsm(CUBLAS_SIDE_LEFT, CUBLAS_OP_N, 4, 2, 1, at(0), 3, at(64), 4));
-    rejects(mistake, () -> handles.dpotrfBufferSize(4, at(0), 3, new int[1]));
+        mistake,
+        () -> handles.syrk(Precision.FLOAT64, CUBLAS_OP_N, 4, 2, 1, at(0), 4, 0, at(64), 3));
+    rejects(
+        mistake,
+        () ->
+            handles.trsm(
+                Precision.FLOAT64, CUBLAS_SIDE_LEFT, CUBLAS_OP_N, 4, 2, 1, at(0), 3, at(64), 4));
+    rejects(mistake, () -> handles.potrfBufferSize(Precision.FLOAT64, 4, at(0), 3, new int[1]));
   }
 
   @Test
   void overlapMisalignmentAndASmallWorkspace() {
     rejects("overlaps", () -> gemm(at(0), 4, at(15)));
     rejects("misaligned", () -> gemm(at(0) + 4, 4, at(64)));
-    rejects("too small a workspace", () -> handles.dpotrf(2, at(0), 2, at(8), 2, at(127)));
+    rejects(
+        "too small a workspace",
+        () -> handles.potrf(Precision.FLOAT64, 2, at(0), 2, at(8), 2, at(127)));
   }
 
   @ParameterizedTest
@@ -209,7 +364,7 @@ class GuardChecks {
         mistake,
         () -> {
           assertEquals(0, launch(kernel, Pointer.to(a), number, 1, 1, 64));
-          return JCudaDriver.cuCtxSynchronize();
+          return await();
         });
     assertNotEquals(0, gemm(at(0), 4, at(64)));
   }
@@ -218,7 +373,7 @@ class GuardChecks {
   void aThreadWithoutTheContext() {
     for (IntSupplier call :
         List.<IntSupplier>of(
-            JCudaDriver::cuCtxSynchronize,
+            this::await,
             () -> JCudaDriver.cuMemAlloc(new CUdeviceptr(), 8),
             () -> gemm(at(0), 4, at(64)))) {
       rejects("no context", () -> CompletableFuture.supplyAsync(call::getAsInt).join());
@@ -228,7 +383,7 @@ class GuardChecks {
   @Test
   void aHandleThatWasNeverCreated() {
     Toolkit.Handles unmade = cuda.toolkit().handles();
-    rejects("not a live", () -> unmade.dpotrfBufferSize(4, at(0), 4, new int[1]));
+    rejects("not a live", () -> unmade.potrfBufferSize(Precision.FLOAT64, 4, at(0), 4, new int[1]));
   }
 
   @Test
@@ -245,7 +400,12 @@ class GuardChecks {
     String found = Probe.takeMistakes();
     for (String thing :
         List.of(
-            "an allocation of 1024 bytes", "a module", "a cuBLAS handle", "a cuSOLVER handle")) {
+            "an allocation of 1024 bytes",
+            "an allocation of 2048 bytes",
+            "a stream",
+            "a module",
+            "a cuBLAS handle",
+            "a cuSOLVER handle")) {
       assertTrue(found.contains("leaked " + thing), found);
     }
     open();

@@ -10,15 +10,18 @@ import dev.leverage.Kernel;
 import dev.leverage.Points;
 import dev.leverage.testing.Cases;
 import dev.leverage.testing.TestBackend;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
@@ -27,6 +30,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Tag("stand-in")
 class LargeJobChecks {
   private static final int D = 8;
+  private static final Kernel KERNEL = Kernel.matern(1.5, 2);
 
   private Engine engine;
 
@@ -46,8 +50,23 @@ class LargeJobChecks {
   /** What the stand-in counts during exact scores of n points. */
   private Map<String, Double> scores(int n, String... counts) {
     Points points = Points.of(Cases.normal(n, D, n));
+    return during(
+        () -> assertEquals(n, engine.scores(points, KERNEL, 1e-4).values().length), counts);
+  }
+
+  /** The launches and waits in the scores of this many problems of 64 points. */
+  private Map<String, Double> batch(int size) {
+    List<Points> problems =
+        IntStream.range(0, size).mapToObj(seed -> Points.of(Cases.normal(64, D, seed))).toList();
+    return during(
+        () -> assertEquals(size, engine.scores(problems, KERNEL, 1e-4).size()),
+        "launches",
+        "waits");
+  }
+
+  private static Map<String, Double> during(Runnable job, String... counts) {
     Stream.of(counts).forEach(Probe::takeCount);
-    assertEquals(n, engine.scores(points, Kernel.matern(1.5, 2), 1e-4).values().length);
+    job.run();
     return Stream.of(counts).collect(Collectors.toMap(name -> name, Probe::takeCount));
   }
 
@@ -63,12 +82,29 @@ class LargeJobChecks {
   @ParameterizedTest
   @ValueSource(ints = {65_536, 120_000})
   void theWorkIsProductsAndTheHostSeldomWaits(int n) {
-    Map<String, Double> counts = scores(n, "product flops", "other flops", "cuCtxSynchronize");
+    Map<String, Double> counts = scores(n, "product flops", "other flops", "waits");
     double products = counts.get("product flops");
     double others = counts.get("other flops");
     assertClose(2.0 / 3 * n * n * n, products + others, 0.001);
     assertTrue(others < 0.05 * products, counts::toString);
-    assertTrue(counts.get("cuCtxSynchronize") <= 4 * Math.ceil(n / 8192.0), counts::toString);
+    assertTrue(counts.get("waits") <= 4 * Math.ceil(n / 8192.0), counts::toString);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"64, 12, 3", "1000, 47, 3", "32768, 1948, 31"})
+  void anOrdinaryJobTakesFewLaunchesAndWaits(int n, int mostLaunches, int mostWaits) {
+    Map<String, Double> counts = scores(n, "launches", "waits");
+    assertTrue(counts.get("launches") <= mostLaunches, counts::toString);
+    assertTrue(counts.get("waits") <= mostWaits, counts::toString);
+  }
+
+  @Test
+  void manyProblemsTakeNoMoreLaunchesAndWaitsThanAFew() {
+    Map<String, Double> few = batch(8);
+    Map<String, Double> many = batch(512);
+    few.forEach(
+        (name, count) ->
+            assertTrue(many.get(name) <= count, "8 took " + few + ", and 512 took " + many));
   }
 
   @Test
@@ -89,7 +125,7 @@ class LargeJobChecks {
       Probe.takeCount("cuMemAlloc_v2");
       Probe.takeCount("peak bytes");
       try {
-        engine.scores(Cases.same(n), Kernel.laplace(1), 1);
+        engine.scores(Points.of(Cases.normal(n, 2, n)), Kernel.laplace(1), 1);
         // cuBLAS and cuSOLVER load their code on first use.
         assertTrue(Probe.takeCount("peak bytes") < (80L << 30) - (480 << 20), "n = " + n);
         fitted++;

@@ -22,7 +22,10 @@ final class Probe {
   /** A line for each context, allocation and handle that exists. */
   static native String live();
 
-  /** Reads and resets the number of calls of this name, or another of the stand-in's counts. */
+  /**
+   * Reads and resets the number of calls of this name, or another of the stand-in's counts, such as
+   * "launches", "waits" or "bytes copied".
+   */
   static native double takeCount(String name);
 
   /** In a dry run calls are checked and counted, nothing is computed, and a download gives ones. */

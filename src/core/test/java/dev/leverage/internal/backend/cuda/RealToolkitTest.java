@@ -8,6 +8,8 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.leverage.BackendException;
+import dev.leverage.internal.backend.Precision;
+import dev.leverage.internal.backend.gpu.KernelSource;
 import dev.leverage.testing.Fork;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -19,6 +21,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import jcuda.driver.CUdevice;
 import jcuda.driver.CUresult;
 import jcuda.driver.JCudaDriver;
@@ -29,7 +32,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** NVIDIA's own libraries, as far as they go without a GPU. The driver is NVIDIA's stub. */
 class RealToolkitTest {
-  private static final Pattern KERNEL = Pattern.compile("(?m)^KERNEL (\\w+)\\(");
+  private static final Pattern KERNEL =
+      Pattern.compile("(?m)^KERNEL(?:_OF\\(\\w+\\))?\\s(TYPED\\()?(\\w+)");
   private static final Pattern EXPORT = Pattern.compile(" T ((?:cu|nvrtc)\\w+)");
   private static final Pattern FRAME =
       Pattern.compile("Function properties for (\\w+)\\s.*?(\\d+ bytes stack frame.*)");
@@ -149,8 +153,18 @@ class RealToolkitTest {
       assertTrue(cubin.startsWith("\177ELF"));
       Map<String, String> frames = new HashMap<>();
       FRAME.matcher(output.log()).results().forEach(f -> frames.put(f.group(1), f.group(2)));
-      List<String> kernels = KERNEL.matcher(source).results().map(k -> k.group(1)).toList();
-      assertTrue(kernels.contains("assemble"));
+      List<String> kernels =
+          KERNEL
+              .matcher(source)
+              .results()
+              .flatMap(
+                  k ->
+                      k.group(1) == null
+                          ? Stream.of(k.group(2))
+                          : Stream.of(Precision.values())
+                              .map(p -> KernelSource.typed(k.group(2), p)))
+              .toList();
+      assertTrue(kernels.containsAll(List.of("assemble", "gemm_float32", "trsm_float64")));
       for (String kernel : kernels) {
         assertEquals(NO_SPILLS, frames.get(kernel), kernel + " on sm_" + target);
         assertTrue(cubin.contains(".text." + kernel + "\0"), kernel);

@@ -10,6 +10,7 @@ import dev.leverage.internal.backend.Backend;
 import dev.leverage.internal.backend.BufferPool;
 import dev.leverage.internal.backend.Matrix;
 import dev.leverage.internal.backend.Op;
+import dev.leverage.internal.backend.Side;
 import dev.leverage.testing.Fork;
 import dev.leverage.testing.TestBackend;
 import java.io.IOException;
@@ -110,6 +111,40 @@ class StandInTest {
     assertFalse(queueing.contains("PrimitiveArrayCritical"), queueing);
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "13, 90, , '', 0, 2",
+    "13, 120, 1, ', float64 emulation allowed', 5, 64",
+    "13, 75, 1, ', float64 emulation unavailable', 0, 64",
+    "12, 80, 1, ', float64 emulation unavailable', 0, 2"
+  })
+  void emulationNeedsTheSwitchAndACardAndToolkitThatHaveIt(
+      int release, int architecture, String setting, String note, int workspaceGiB, int speedup) {
+    Map<String, String> environment = StandIn.of(release).environment();
+    environment.put("STAND_IN_GPUS", architecture + ":16");
+    if (setting != null) {
+      environment.put(CudaBackend.EMULATION, setting);
+    }
+    List<String> lines =
+        StandIn.run(environment, Describing.class).succeeded().out().lines().toList();
+    assertEquals(note, lines.get(0).replaceFirst(".*?(, float64.*)?$", "$1"), lines.get(0));
+    assertEquals(15.4 - workspaceGiB, Double.parseDouble(lines.get(1)), 0.1);
+    assertEquals(workspaceGiB > 0 ? 1 : 0, Double.parseDouble(lines.get(2)));
+    assertEquals(speedup, Integer.parseInt(lines.get(3)));
+  }
+
+  /** Prints the device, its free GiB, how often a math mode was set, and float32's gain. */
+  static final class Describing {
+    public static void main(String[] arguments) {
+      try (Backend backend = TestBackend.open()) {
+        System.out.println(backend.device());
+        System.out.println(backend.freeBytes() / 0x1p30);
+        System.out.println(Probe.takeCount("cublasSetMathMode"));
+        System.out.println(backend.float32Speedup());
+      }
+    }
+  }
+
   /** Makes each kind of call that queues work. */
   static final class Queueing {
     static final String OPENED = "the back end is open";
@@ -119,13 +154,15 @@ class StandInTest {
           BufferPool pool = new BufferPool(backend);
           Arena arena = new Arena(pool)) {
         System.out.println(OPENED);
-        Matrix a = arena.zeros(3, 3);
+        Matrix a = arena.upload(new double[9], 3, 3);
         Matrix c = arena.zeros(3, 3);
         backend.add(a.diagonal(), 2);
         backend.gemm(Op.N, Op.T, 1, a, a, 1, c);
         backend.syrk(Op.N, 1, a, 1, c);
         backend.potrf(c);
+        backend.trsm(Side.LEFT, Op.N, 1, c, a);
         backend.trtri(c);
+        backend.download(c, new double[9], 0);
       }
     }
   }

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.leverage.BackendException;
+import dev.leverage.internal.backend.gpu.KernelShape;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -34,7 +35,7 @@ class ChoiceTest {
     for (int groupSize : new int[] {1, 3, 12, 64, 191, 256, 1024}) {
       for (int local : new int[] {1024, 2048, 16384, 32768, 65536}) {
         for (boolean cpu : new boolean[] {false, true}) {
-          Shape shape = Shape.within(new Capacity(cpu, 1, 1, local, groupSize), groupSize);
+          KernelShape shape = Shapes.within(new Capacity(cpu, 1, 1, local, groupSize), groupSize);
           assertEquals(1, Integer.bitCount(shape.block()));
           assertTrue(Math.max(shape.block(), shape.gemm().threads()) <= groupSize, shape::toString);
           assertTrue(shape.gemm().localBytes() <= local, shape::toString);

@@ -10,16 +10,19 @@ import dev.leverage.BackendKind;
 import dev.leverage.DeviceStatus;
 import dev.leverage.Engine;
 import dev.leverage.Kernel;
-import dev.leverage.Points;
 import dev.leverage.Scores;
 import dev.leverage.internal.backend.Backend;
 import dev.leverage.internal.backend.Buffer;
 import dev.leverage.internal.backend.Dense;
 import dev.leverage.internal.backend.Matrix;
+import dev.leverage.internal.backend.Precision;
 import dev.leverage.internal.backend.Provider;
 import dev.leverage.internal.backend.cpu.CpuProvider;
+import dev.leverage.internal.backend.gpu.KernelShape;
+import dev.leverage.internal.backend.gpu.KernelSource;
 import dev.leverage.internal.runtime.Cost;
 import dev.leverage.internal.runtime.Dispatcher;
+import dev.leverage.testing.Cases;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.Function;
@@ -91,22 +94,22 @@ final class DriverProbe {
   /** Computes scores on one device, and prints the device that the result names. */
   private static void score(DeviceStatus device) {
     try (Engine engine = Engine.open(BackendKind.OPENCL, device.index())) {
-      Scores scores = engine.scores(Points.onLine(0, 1, 3), Kernel.laplace(1), 0.1);
+      Scores scores = engine.scores(Cases.DENSE_T, Kernel.laplace(1), 0.1);
       assertEquals(0.7491205171930741, scores.get(0), 1e-14);
       assertEquals(device.description(), scores.provenance().device());
       System.out.println(scores.provenance().device());
     }
   }
 
-  private static Backend compile(Function<Shape, String> source) {
+  private static Backend compile(Function<KernelShape, String> source) {
     OpenClDevice device = OpenClProvider.found().get(0);
     return new OpenClBackend(device, device.capacity(), source);
   }
 
   /** Our own Cholesky kernel, without its barriers. */
   private static void race() {
-    try (Backend backend = compile(shape -> shape.source().replace("BARRIER();", ""));
-        Buffer buffer = backend.allocate(9)) {
+    try (Backend backend = compile(shape -> KernelSource.text(shape).replace("BARRIER();", ""));
+        Buffer buffer = backend.allocate(9, Precision.FLOAT64)) {
       Matrix a = new Matrix(buffer, 0, 3, 3, 3);
       backend.fill(a, 1);
       backend.potrf(a);
@@ -119,7 +122,7 @@ final class DriverProbe {
     try (Backend backend = provider.openDefault()) {
       long free = backend.freeBytes();
       double[] values = new SplittableRandom(1).doubles(1201L * 1001).toArray();
-      try (Buffer buffer = backend.allocate(1_300_000)) {
+      try (Buffer buffer = backend.allocate(1_300_000, Precision.FLOAT64)) {
         assertEquals(free - 10_400_000, backend.freeBytes());
         for (int ld : new int[] {1201, 1203}) {
           Matrix a = new Matrix(buffer, 5, 1201, 1001, ld);
@@ -129,7 +132,7 @@ final class DriverProbe {
       }
       assertEquals(free, backend.freeBytes());
       long tooLong = backend.limits().bufferLength() + 1;
-      assertThrows(BackendException.class, () -> backend.allocate(tooLong));
+      assertThrows(BackendException.class, () -> backend.allocate(tooLong, Precision.FLOAT64));
     }
   }
 }

@@ -4,6 +4,7 @@ import dev.leverage.BackendKind;
 import dev.leverage.DeviceStatus;
 import dev.leverage.internal.backend.Backend;
 import dev.leverage.internal.backend.Provider;
+import dev.leverage.internal.backend.gpu.KernelSource;
 import java.util.List;
 
 /** The first device, with the capacity that the system properties {@code pretend.*} give it. */
@@ -29,7 +30,7 @@ final class Pretending implements Provider {
             Long.getLong("pretend.bufferBytes", real.bufferBytes()),
             Long.getLong("pretend.localBytes", real.localBytes()),
             Integer.getInteger("pretend.groupSize", real.groupSize()));
-    return new OpenClBackend(device, pretended, Shape::source);
+    return new OpenClBackend(device, pretended, KernelSource::text);
   }
 
   @Override

@@ -1,15 +1,15 @@
-package dev.leverage.internal.solver.approximate;
+package dev.leverage.internal.kernel;
 
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 
 /** Order statistics that carry indices along, in linear time. */
-final class Quickselect {
+public final class Quickselect {
   private Quickselect() {}
 
   /** The indices of the {@code count} smallest values, or of all if there are no more. */
-  static int[] smallest(double[] values, int count) {
+  public static int[] smallest(double[] values, int count) {
     int[] indices = IntStream.range(0, values.length).toArray();
     if (count >= values.length) {
       return indices;
@@ -21,7 +21,7 @@ final class Quickselect {
   /**
    * Reorders [from, to) so that no key before {@code rank} is larger, and none after it smaller.
    */
-  static void partition(double[] keys, int[] indices, int from, int to, int rank) {
+  public static void partition(double[] keys, int[] indices, int from, int to, int rank) {
     SplittableRandom random = new SplittableRandom(rank);
     int low = from;
     int high = to - 1;

@@ -1,0 +1,128 @@
+package dev.leverage.internal.solver.mixed;
+
+import dev.leverage.internal.backend.Arena;
+import dev.leverage.internal.backend.Backend;
+import dev.leverage.internal.backend.Dense;
+import dev.leverage.internal.backend.Matrix;
+import dev.leverage.internal.backend.Op;
+import dev.leverage.internal.backend.Part;
+import dev.leverage.internal.backend.Precision;
+import dev.leverage.internal.backend.Side;
+import dev.leverage.internal.model.HatDiagonal;
+import dev.leverage.internal.runtime.Job;
+import dev.leverage.internal.solver.exact.TiledTriangle;
+import dev.leverage.internal.solver.exact.Tiling;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Scores from K / mu + I = F F' + S, where only S = E + I is factored, in float32. The head F has
+ * taken the few large eigenvalues that float32 cannot bear. By Woodbury's identity,
+ *
+ * <pre>
+ * h_i = (1 - (S^-1)_ii) + |R^-1 F' S^-1 e_i|^2,   where R R' = I + F' S^-1 F.
+ * </pre>
+ *
+ * <p>Neither term is negative, so their sum does not cancel. The first is the dense formula applied
+ * to S, with its diagonal and all sums of squares in float64.
+ */
+final class Float32Tail {
+  private Float32Tail() {}
+
+  /** The device memory with a head of this rank, in doubles. */
+  static double doubles(Tiling tiling, int dimension, int rank) {
+    double side = Math.min(tiling.n(), tiling.side());
+    return tiling.triangle() / 2
+        + side * (side + rank)
+        + (1.5 * rank + dimension + 4) * tiling.n()
+        + 2.0 * rank * rank;
+  }
+
+  /** The scores, or null where S is singular in float32. */
+  static @Nullable HatDiagonal scores(Job job, Head head) {
+    Tiling tiling = head.tiling();
+    try (Arena arena = job.arena()) {
+      TiledTriangle s = new TiledTriangle(arena, tiling, Precision.FLOAT32);
+      Matrix[] f = assemble(job, arena, head, s);
+      if (!s.decompose(job)) {
+        return null;
+      }
+      double[] ofHead = headTerm(job, arena, s, f);
+      double[] left = s.rowSquares(job);
+      s.invert(job);
+      double[] below = s.columnSquares(job);
+      HatDiagonal hat = new HatDiagonal(tiling.n());
+      for (int i = 0; i < tiling.n(); i++) {
+        // L_ii^2 - 1 in float64 replaces the rounded pivot, on which W's column depends as L_ii^-2.
+        double variance = head.residual(i) - left[i];
+        double tail = below[i] * Math.pow(s.pivot(i) * s.pivot(i) / (1 + variance), 2);
+        hat.set(
+            i, variance / (1 + variance) - tail + ofHead[i], 1 / (1 + variance) + tail - ofHead[i]);
+      }
+      return hat;
+    }
+  }
+
+  /**
+   * Forms each tile of S in float64 and rounds it once. Returns F' in float32, cut as the tiles
+   * are.
+   */
+  private static Matrix[] assemble(Job job, Arena arena, Head head, TiledTriangle s) {
+    Backend backend = job.backend();
+    Tiling tiling = head.tiling();
+    int count = tiling.count();
+    Matrix[] rounded = new Matrix[count];
+    try (Arena scratch = job.arena()) {
+      Matrix whole = scratch.matrix(tiling.size(0), tiling.size(0));
+      Matrix[] x = new Matrix[count];
+      Matrix[] f = new Matrix[count];
+      for (int i = 0; i < count; i++) {
+        job.progress("assembling", Math.pow((double) i / count, 2));
+        x[i] = head.points(scratch, i);
+        f[i] = head.features(scratch, x[i]);
+        rounded[i] = arena.matrix(head.rank(), tiling.size(i), Precision.FLOAT32);
+        backend.copy(Part.ALL, f[i], rounded[i]);
+        for (int j = 0; j <= i; j++) {
+          Matrix tile = whole.block(0, 0, tiling.size(i), tiling.size(j));
+          Part part = i == j ? Part.LOWER : Part.ALL;
+          head.assemble(backend, x[i], x[j], part, tile);
+          if (i == j) {
+            backend.syrk(Op.T, -1, f[i], 1, tile);
+            backend.add(tile.diagonal(), 1);
+          } else {
+            backend.gemm(Op.T, Op.N, -1, f[i], f[j], 1, tile);
+          }
+          backend.copy(part, tile, s.tile(i, j));
+        }
+      }
+    }
+    return rounded;
+  }
+
+  /** |R^-1 F' S^-1 e_i|^2 for each row. The triangle holds L, and F' is overwritten. */
+  private static double[] headTerm(Job job, Arena arena, TiledTriangle s, Matrix[] f) {
+    Backend backend = job.backend();
+    int rank = f[0].rows();
+    s.solveForward(f, tile -> job.progress("solving for the head", (tile + 1.0) / f.length));
+    // R is as ill-conditioned as K, so it stays in float64.
+    Matrix r = arena.zeros(rank, rank);
+    Matrix wide = arena.matrix(rank, f[0].cols());
+    backend.add(r.diagonal(), 1);
+    for (Matrix z : f) {
+      backend.copy(Part.ALL, z, wide.cols(0, z.cols()));
+      backend.syrk(Op.N, 1, wide.cols(0, z.cols()), 1, r);
+    }
+    Dense.factor(backend, r);
+    for (Matrix z : f) {
+      backend.copy(Part.ALL, z, wide.cols(0, z.cols()));
+      Dense.solve(backend, Side.LEFT, Op.N, 1, r, wide.cols(0, z.cols()));
+      backend.copy(Part.ALL, wide.cols(0, z.cols()), z);
+    }
+    s.solveBackward(f);
+    Matrix[] sums = new Matrix[f.length];
+    for (int t = 0; t < f.length; t++) {
+      sums[t] = arena.zeros(f[t].cols(), 1);
+      backend.addColumnSquares(Part.ALL, f[t], sums[t]);
+    }
+    return s.download(sums);
+  }
+}

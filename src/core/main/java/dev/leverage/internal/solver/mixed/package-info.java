@@ -1,0 +1,8 @@
+/**
+ * Dense scores in mixed precision. Depends on the triangle of {@code exact}, the landmarks of
+ * {@code approximate}, and the layers under them.
+ */
+@NullMarked
+package dev.leverage.internal.solver.mixed;
+
+import org.jspecify.annotations.NullMarked;

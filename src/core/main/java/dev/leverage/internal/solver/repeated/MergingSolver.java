@@ -1,0 +1,157 @@
+package dev.leverage.internal.solver.repeated;
+
+import dev.leverage.internal.backend.Arena;
+import dev.leverage.internal.kernel.PointSet;
+import dev.leverage.internal.model.HatDiagonal;
+import dev.leverage.internal.model.RidgeFit;
+import dev.leverage.internal.model.ScoreEstimate;
+import dev.leverage.internal.runtime.Cost;
+import dev.leverage.internal.runtime.Job;
+import dev.leverage.internal.solver.Factorization;
+import dev.leverage.internal.solver.Problem;
+import dev.leverage.internal.solver.Solver;
+import java.util.Arrays;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/**
+ * Solves for the distinct rows alone. Equal rows act as one with the sum W of their weights, and
+ * row i then has the share w_i / W of that row's score.
+ */
+public final class MergingSolver implements Solver {
+  private final RowGroups groups;
+  private final Solver distinct;
+
+  /** The row of largest weight in each group. */
+  private final int[] heaviest;
+
+  /** w_i / W. */
+  private final double[] shares;
+
+  /** 1 - w_i / W, which keeps its digits where one row has nearly all the weight. */
+  private final double[] otherShares;
+
+  /** {@code solvers} gives the solver for the merged problem. */
+  public MergingSolver(Problem problem, RowGroups groups, Function<Problem, Solver> solvers) {
+    this.groups = groups;
+    PointSet points = problem.points();
+    int n = points.size();
+    heaviest = groups.firstRows().clone();
+    for (int i = 0; i < n; i++) {
+      if (points.amplitude(i) > points.amplitude(heaviest[groups.groupOf(i)])) {
+        heaviest[groups.groupOf(i)] = i;
+      }
+    }
+    // Weights count in units of their group's heaviest, which keeps them in range.
+    shares = new double[n];
+    double[] rest = new double[heaviest.length];
+    for (int i = 0; i < n; i++) {
+      int top = heaviest[groups.groupOf(i)];
+      shares[i] = Math.pow(points.amplitude(i) / points.amplitude(top), 2);
+      rest[groups.groupOf(i)] += i == top ? 0 : shares[i];
+    }
+    otherShares = new double[n];
+    for (int i = 0; i < n; i++) {
+      int g = groups.groupOf(i);
+      shares[i] /= 1 + rest[g];
+      otherShares[i] = i == heaviest[g] ? rest[g] / (1 + rest[g]) : 1 - shares[i];
+    }
+    double[] amplitudes = new double[heaviest.length];
+    Arrays.setAll(amplitudes, g -> points.amplitude(heaviest[g]) * Math.sqrt(1 + rest[g]));
+    double largest = Arrays.stream(amplitudes).max().orElseThrow();
+    Arrays.setAll(amplitudes, g -> amplitudes[g] / largest);
+    PointSet merged = points.select(heaviest).withAmplitudes(amplitudes);
+    distinct =
+        solvers.apply(
+            new Problem(
+                merged, problem.kernel(), problem.mu() / largest / largest, problem.lambda()));
+  }
+
+  @Override
+  public Cost cost() {
+    return distinct.cost();
+  }
+
+  @Override
+  public Cost regressionCost() {
+    return distinct.regressionCost();
+  }
+
+  @Override
+  public double doubles(Job job) {
+    return distinct.doubles(job);
+  }
+
+  @Override
+  public ScoreEstimate scores(Job job) {
+    note(job);
+    return shareOut(distinct.scores(job));
+  }
+
+  @Override
+  public Factorization fit(Job job, Arena arena) {
+    note(job);
+    Factorization merged = distinct.fit(job, arena);
+    return new Factorization() {
+      @Override
+      public double[] explained(Job query, PointSet queries) {
+        return merged.explained(query, queries);
+      }
+
+      @Override
+      public ScoreEstimate scores(Job query) {
+        return shareOut(merged.scores(query));
+      }
+
+      @Override
+      public double[] minimizer(Job query, PointSet z, PointSet at) {
+        return merged.minimizer(query, z, at);
+      }
+    };
+  }
+
+  /** A merged row's target is the weighted mean of its rows' targets. */
+  @Override
+  public RidgeFit regress(Job job, double[] y, boolean intercept, boolean diagonal) {
+    note(job);
+    // Offsets from the heaviest row's target keep the digits of that row's residual.
+    double[] origins = PointSet.gather(y, heaviest);
+    double[] offsets = new double[origins.length];
+    for (int i = 0; i < y.length; i++) {
+      offsets[groups.groupOf(i)] += shares[i] * (y[i] - origins[groups.groupOf(i)]);
+    }
+    double[] means =
+        IntStream.range(0, origins.length).mapToDouble(g -> origins[g] + offsets[g]).toArray();
+    RidgeFit fit = distinct.regress(job, means, intercept, diagonal);
+    HatDiagonal hat = fit.hat();
+    if (hat == null) {
+      return fit;
+    }
+    double[] residuals = new double[y.length];
+    for (int i = 0; i < y.length; i++) {
+      int g = groups.groupOf(i);
+      residuals[i] = y[i] - origins[g] - offsets[g] + fit.residuals()[g];
+    }
+    return new RidgeFit(fit.function(), shareOut(hat), residuals, fit.landmarks());
+  }
+
+  private void note(Job job) {
+    job.log().note("repeated rows merged: " + groups.count() + " of " + shares.length + " differ");
+  }
+
+  private ScoreEstimate shareOut(ScoreEstimate merged) {
+    // Summing the weights of n rows rounds too.
+    return ScoreEstimate.exact(
+        shareOut(merged.hat()), merged.error() + Problem.EPSILON * Math.sqrt(shares.length));
+  }
+
+  private HatDiagonal shareOut(HatDiagonal merged) {
+    HatDiagonal hat = new HatDiagonal(shares.length);
+    for (int i = 0; i < shares.length; i++) {
+      int g = groups.groupOf(i);
+      hat.set(
+          i, shares[i] * merged.scores()[g], otherShares[i] + shares[i] * merged.complements()[g]);
+    }
+    return hat;
+  }
+}

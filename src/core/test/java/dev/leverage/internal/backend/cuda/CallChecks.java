@@ -1,0 +1,66 @@
+package dev.leverage.internal.backend.cuda;
+
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.leverage.internal.backend.Arena;
+import dev.leverage.internal.backend.Backend;
+import dev.leverage.internal.backend.BufferPool;
+import dev.leverage.internal.backend.Dense;
+import dev.leverage.internal.backend.Matrix;
+import dev.leverage.internal.backend.Op;
+import dev.leverage.internal.backend.Part;
+import dev.leverage.internal.backend.Precision;
+import dev.leverage.internal.backend.Side;
+import dev.leverage.internal.backend.gpu.GpuBackend;
+import dev.leverage.testing.TestBackend;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** Which native calls the back end makes for an operation, and when it waits. */
+@Tag("stand-in")
+class CallChecks {
+  private final Backend backend = TestBackend.open();
+  private final BufferPool pool = new BufferPool(backend);
+  private final Arena arena = new Arena(pool);
+
+  @AfterEach
+  void close() {
+    arena.close();
+    pool.close();
+    backend.close();
+    assertEquals("", Probe.takeMistakes() + Probe.live());
+  }
+
+  /** The page-locked memory holds two pieces. */
+  @Test
+  void anUploadWaitsOnlyToReuseThePageLockedMemory() {
+    double[] values = IntStream.range(0, 4 * GpuBackend.PIECE_LENGTH).asDoubleStream().toArray();
+    Probe.takeCount("waits");
+    Matrix a = arena.upload(values, GpuBackend.PIECE_LENGTH, 4);
+    assertEquals(1, Probe.takeCount("waits"));
+    assertArrayEquals(values, Dense.download(backend, a));
+  }
+
+  @Test
+  void float32GoesToTheLibrariesOwnRoutines() {
+    List<String> calls =
+        List.of("cublasSgemm_v2", "cublasSsyrk_v2", "cusolverDnSpotrf", "cublasStrsm_v2");
+    calls.forEach(Probe::takeCount);
+    Matrix wide = arena.upload(new double[] {2, 1, 0, 4}, 2, 2);
+    Matrix l = arena.matrix(2, 2, Precision.FLOAT32);
+    Matrix a = arena.matrix(2, 2, Precision.FLOAT32);
+    backend.copy(Part.ALL, wide, l);
+    // a = 3 l l' + l l', whose factor is 2 l.
+    backend.gemm(Op.N, Op.T, 1, l, l, 0, a);
+    backend.syrk(Op.N, 3, l, 1, a);
+    backend.potrf(a);
+    backend.trsm(Side.LEFT, Op.N, 6, a, l);
+    backend.copy(Part.ALL, l, wide);
+    assertArrayEquals(new double[] {3, 0, 0, 3}, Dense.download(backend, wide));
+    calls.forEach(call -> assertEquals(1, Probe.takeCount(call), call));
+  }
+}
