@@ -1,6 +1,6 @@
 """Matérn 3/2 scores and queries, hand-tuned: one triangle, in place, on all cores.
 
-tuned.py POINTS.csv SCORES.csv LENGTH_SCALE LAMBDA
+tuned.py POINTS.csv SCORES.csv LENGTH_SCALE LAMBDA [float32]
 """
 
 import math
@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg.blas import dtrsm
-from scipy.linalg.lapack import dpotrf, dtrtri
+from scipy.linalg.lapack import get_lapack_funcs
 from scipy.spatial.distance import cdist
 
 Array = NDArray[np.float64]
@@ -30,9 +30,9 @@ def matern(x: Array, y: Array, out: Array) -> None:
     np.multiply(t, decay, out=out)
 
 
-def assemble(x: Array, y: Array, *, triangle: bool) -> Array:
+def assemble(x: Array, y: Array, *, triangle: bool, dtype: str = "float64") -> Array:
     """k(x_i, y_j), by strips of rows. Of a triangle only the entries with j >= i are filled."""
-    k = np.zeros((len(x), len(y)))
+    k = np.zeros((len(x), len(y)), dtype)
     height = min(64, max(1, STRIP // len(y)))
 
     def fill(i: int) -> None:
@@ -49,14 +49,14 @@ def assemble(x: Array, y: Array, *, triangle: bool) -> Array:
     return k
 
 
-def factor(x: Array, lam: float) -> Array:
+def factor(x: Array, lam: float, dtype: str = "float64") -> Array:
     """L, with L L' = K + n lambda I, and zeros above the diagonal."""
-    a = assemble(x, x, triangle=True).T
+    a = assemble(x, x, triangle=True, dtype=dtype).T
     np.fill_diagonal(a, 1 + len(x) * lam)
     lower: Array
-    lower, info = dpotrf(a, lower=1, overwrite_a=1)
+    lower, info = get_lapack_funcs("potrf", dtype=dtype)(a, lower=1, overwrite_a=1)
     if info != 0:
-        raise ArithmeticError(f"dpotrf failed with info = {info}")
+        raise ArithmeticError(f"potrf failed with info = {info}")
     return lower
 
 
@@ -64,9 +64,10 @@ def scaled(x: Array, scale: float) -> Array:
     return x * (math.sqrt(3) / scale)
 
 
-def scores(x: Array, scale: float, lam: float) -> Array:
+def scores(x: Array, scale: float, lam: float, dtype: str = "float64") -> Array:
     """1 - n lambda |L^-1 e_i|^2, in 2 n^3 / 3 flops."""
-    w, _ = dtrtri(factor(scaled(x, scale), lam), lower=1, overwrite_c=1)
+    trtri = get_lapack_funcs("trtri", dtype=dtype)
+    w, _ = trtri(factor(scaled(x, scale), lam, dtype), lower=1, overwrite_c=1)
     squares: Array = np.vecdot(w.T, w.T)
     return 1 - len(x) * lam * squares
 
@@ -84,4 +85,4 @@ def leverage(x: Array, lower: Array, z: Array, lam: float) -> Array:
 
 if __name__ == "__main__":
     points = np.loadtxt(sys.argv[1], delimiter=",")
-    np.savetxt(sys.argv[2], scores(points, float(sys.argv[3]), float(sys.argv[4])))
+    np.savetxt(sys.argv[2], scores(points, float(sys.argv[3]), float(sys.argv[4]), *sys.argv[5:]))

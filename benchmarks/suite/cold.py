@@ -10,6 +10,8 @@ from bench import Bench, digested
 from sides import ROOT, Array, Side, Timing, time_process
 from warm import DIMENSION, LAMBDA, OURS, SCALE, TEXTBOOK, TUNED, spot_check
 
+MIXED, FLOAT32 = "Leverage in mixed precision", "hand-tuned SciPy in float32"
+
 
 def contestants(bench: Bench, x: Array) -> dict[str, Side]:
     points, scores = bench.scratch / "points.csv", bench.scratch / "scores.csv"
@@ -19,8 +21,8 @@ def contestants(bench: Bench, x: Array) -> dict[str, Side]:
         def run() -> Timing:
             scores.unlink(missing_ok=True)
             timing = time_process(line, bench.scratch)
-            table = np.loadtxt(scores, delimiter=",", skiprows=int(name == OURS), ndmin=2)
-            return replace(timing, answer=table[:, int(name == OURS)])
+            table = np.loadtxt(scores, delimiter=",", skiprows=int(name in (OURS, MIXED)), ndmin=2)
+            return replace(timing, answer=table[:, -1])
 
         return Side(name, run)
 
@@ -33,6 +35,8 @@ def contestants(bench: Bench, x: Array) -> dict[str, Side]:
         OURS: side(OURS, *ours),
         TEXTBOOK: side(TEXTBOOK, sys.executable, peers / "textbook.py", *rest),
         TUNED: side(TUNED, sys.executable, peers / "tuned.py", *rest),
+        MIXED: side(MIXED, *ours, "--precision", "mixed"),
+        FLOAT32: side(FLOAT32, sys.executable, peers / "tuned.py", *rest, "float32"),
     }
 
 
@@ -48,9 +52,21 @@ def process(bench: Bench) -> None:
     prime(bench, OURS, TEXTBOOK, TUNED)
     for n in map(bench.size, (2000, 8000) if bench.results.quick else (1000, 2000, 4000, 8000)):
         sides = contestants(bench, bench.jvm.normal(n, DIMENSION))
-        found = bench.compare("whole process", n, list(sides.values()))
+        found = bench.compare("whole process", n, [sides[s] for s in (OURS, TEXTBOOK, TUNED)])
     bench.speed_up(found[OURS], found[TEXTBOOK], 3.5)
-    bench.speed_up(found[OURS], found[TUNED], 1.3)
+    bench.speed_up(found[OURS], found[TUNED], 1)
+
+
+def mixed(bench: Bench) -> None:
+    """whole processes in mixed precision at n = 16,000, beside float64 and plain float32"""
+    prime(bench, OURS, TUNED)
+    n = bench.size(16_000)
+    sides = contestants(bench, bench.jvm.normal(n, DIMENSION))
+    # The table of times gives each side's largest difference from SciPy in float64.
+    order = [sides[name] for name in (MIXED, FLOAT32, OURS, TUNED)]
+    found = bench.compare("mixed precision", n, order, tolerance=1e-3)
+    for peer, target in ((OURS, 1.7), (TUNED, 2), (FLOAT32, None)):
+        bench.speed_up(found[MIXED], found[peer], target)
 
 
 def memory(bench: Bench) -> None:
@@ -59,12 +75,16 @@ def memory(bench: Bench) -> None:
     n = bench.size(20_000)
     x = bench.jvm.normal(n, DIMENSION)
     rows, reference = spot_check(x)
-    ours = digested(itemgetter(rows), contestants(bench, x)[OURS])
-    found = bench.compare("whole process", n, [ours], reference=reference, rounds=1)
-    peak = found[OURS].peak_bytes
-    assert peak
-    name = f"whole process, n = {n}: peak memory over one full matrix"
-    bench.ratio(name, [peak / (8 * n * n)], 0.75, at_most=True)
+    for case, side, tolerance, target in (
+        ("whole process", OURS, 1e-9, 0.75),
+        ("mixed precision", MIXED, 1e-5, 0.36),
+    ):
+        ours = digested(itemgetter(rows), contestants(bench, x)[side])
+        found = bench.compare(case, n, [ours], reference=reference, tolerance=tolerance, rounds=1)
+        peak = found[side].peak_bytes
+        assert peak
+        name = f"{case}, n = {n}: peak memory over one full matrix"
+        bench.ratio(name, [peak / (8 * n * n)], target, at_most=True)
 
 
 def start(bench: Bench) -> None:

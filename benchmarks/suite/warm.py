@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from operator import itemgetter
 
+import kalman
 import numpy as np
 import quadrature
 import textbook
@@ -118,8 +119,8 @@ def assembly(bench: Bench) -> None:
 
 def underflow(bench: Bench) -> None:
     """exact scores where most of the kernel matrix underflows, beside the usual time"""
-    # On a line many entries are neither zero nor large, and the factor multiplies those.
-    for n, d, tiny in ((bench.size(8000), DIMENSION, 0.005), (bench.size(4000), 1, 0.001)):
+    # In the plane many entries are neither zero nor large, and the factor multiplies those.
+    for n, d, tiny in ((bench.size(8000), DIMENSION, 0.005), (bench.size(4000), 2, 0.003)):
         x = bench.jvm.normal(n, d)
         ours = bench.ours(OURS, "ScoresBenchmark.exact", n=n, d=d, scale=tiny)
         usual = bench.ours("usual", "ScoresBenchmark.exact", n=n, d=d, scale=SCALE)
@@ -129,6 +130,22 @@ def underflow(bench: Bench) -> None:
         rounds = quotients(found[OURS], found[usual.name])
         name = f"{case}, n = {n}: time over the usual"
         bench.ratio(name, rounds, 1.2 if bench.on_cpu else None, at_most=True)
+
+
+def structure(bench: Bench) -> None:
+    """a million points on a line, and a million repeated rows, beside dense scores of 6,000"""
+    n, distinct = bench.size(1_000_000), bench.size(2000)
+    size = bench.size(6000)
+    dense = time_only(bench.ours(f"dense scores of {size}", "ScoresBenchmark.exact", n=size))
+    # Each of n / distinct copies has that share of the score which its row has among the distinct.
+    shares = tuned.scores(bench.jvm.normal(distinct, DIMENSION), SCALE, LAMBDA) * distinct / n
+    for case, method, reference in (
+        ("on a line", "line", kalman.scores(bench.jvm.normal(n, 1)[:, 0], SCALE, LAMBDA)),
+        (f"{distinct} rows differ", "repeated", np.resize(shares, n)),
+    ):
+        ours = bench.ours(OURS, f"StructureBenchmark.{method}", n=n, distinct=distinct)
+        found = bench.compare(case, n, [ours, dense], reference=reference, tolerance=1e-8)
+        bench.speed_up(found[OURS], found[dense.name], 1)
 
 
 def small(bench: Bench) -> None:

@@ -21,7 +21,7 @@ Polynomial = Callable[[float, float], float]
 def kernel(nu: float, r: mp.mpf) -> mp.mpf:
     """k at distance r, measured in length scales."""
     if nu == inf:
-        return mp.exp(-mp.mpf(r) ** 2 / 2)
+        return mp.exp(-(mp.mpf(r) ** 2) / 2)
     if r == 0:
         return mp.mpf(1)
     v = mp.mpf(nu)

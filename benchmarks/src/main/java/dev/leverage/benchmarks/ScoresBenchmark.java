@@ -33,6 +33,11 @@ public class ScoresBenchmark extends OnEngine {
   }
 
   @Benchmark
+  public void mixed() {
+    result = engine.scores(points, kernel, LAMBDA, Method.exact().withMixedPrecision()).values();
+  }
+
+  @Benchmark
   public void approximate() {
     result = engine.scores(points, kernel, LAMBDA, Method.approximate()).values();
   }

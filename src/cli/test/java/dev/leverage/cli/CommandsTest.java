@@ -151,12 +151,22 @@ class CommandsTest {
   }
 
   @Test
+  void mixedPrecisionAgreesWithFloat64AndStatesItsError() {
+    Path table = Cli.file(folder, "x.csv", Cases.normal(200, 3, 1));
+    double[] exact = Cli.run("scores", table, "--precision double").column("score");
+    Cli mixed = Cli.run("scores", table, "--precision mixed");
+    assertClose(exact, mixed.column("score"), 1e-5);
+    assertTrue(mixed.err().contains("mixed precision with a head of"), mixed::err);
+    Cli.run("scores", table, "--precision mixed --method approximate").failed(2, "exact method");
+  }
+
+  @Test
   void aJobTooLargeNamesTheWayOut() {
     Path table =
         Cli.file(
             folder,
             "large.csv",
-            IntStream.range(0, 700_000).mapToObj(Integer::toString).toArray(String[]::new));
+            IntStream.range(0, 700_000).mapToObj(i -> i + "," + i % 7).toArray(String[]::new));
     Cli.run("scores", table, "--backend cpu --length-scale 1")
         .failed(1, "needed", "free", "--method approximate");
   }

@@ -34,10 +34,13 @@ record ErrorModel(int[] rows, double[] odds) {
   }
 
   /**
-   * The error is about SLOPE times the ratio, plus BASE. benchmarks/studies/mixed.py holds both
-   * against measured errors.
+   * The error is about SLOPE times the ratio, plus BASE. Rounding is random, so the worst row may
+   * be off by SPREAD times that. benchmarks/studies/mixed.py holds all three against measured
+   * errors.
    */
-  private static final double SLOPE = 3 * 0x1p-24;
+  private static final double SLOPE = 4.5 * 0x1p-24;
+
+  private static final double SPREAD = 3;
 
   private static final double BASE = 2e-6;
 
@@ -99,6 +102,6 @@ record ErrorModel(int[] rows, double[] odds) {
             .mapToDouble(k -> BASE + margin * SLOPE * Math.max(0, head.residual(rows[k])) / odds[k])
             .sorted()
             .toArray();
-    return new Errors(errors[(int) (0.99 * errors.length)], errors[errors.length - 1]);
+    return new Errors(errors[(int) (0.99 * errors.length)], SPREAD * errors[errors.length - 1]);
   }
 }

@@ -86,7 +86,7 @@ public record MixedSolver(Problem problem, long seed, Solver float64) implements
     try (Head head = new Head(job, problem, seed)) {
       head.growTo(job, Math.min(firstRank(), Landmarks.most(job, problem)));
       for (int attempt = 1; attempt <= MOST_ATTEMPTS; attempt++) {
-        boolean promising = grow(job, head, model, attempt == 1 ? 2 : 1.25);
+        boolean promising = grow(job, head, model, attempt == 1 ? 1.5 : 1.25);
         if (!promising && float64Fits) {
           return null;
         }
