@@ -1,5 +1,5 @@
 // The leaves of Dense.java, for batches and for back ends without a LAPACK: triangles of order n <=
-// LEAF, which the host defines, held in shared memory. All three substitute, since multiplying by
+// LEAF, which the host defines, held in shared memory. The solves substitute, since multiplying by
 // an inverse would lose digits on an ill-conditioned triangle.
 
 // Cholesky, column by column: l_ij = (a_ij - sum over k < j of l_ik l_jk) / l_jj. One block, in
@@ -62,6 +62,40 @@ KERNEL TYPED(trsm)(int n, int count, int on_left, int backward, double alpha,
         }
         x[i] = rest / t[i][i];
         entries[i * step] = x[i];
+      }
+    }
+  }
+}
+
+// Replaces count vectors b by alpha l b on the left, or by alpha l' b on the right, with a thread
+// for each. The vectors and the order of their entries are as in trsm.
+KERNEL TYPED(trmm)(int n, int count, int on_left, double alpha, MATRIX_OF(const real, l),
+                   MATRIX_OF(real, b)) {
+  SHARED real t[LEAF][LEAF + 1];
+  for (int e = THREAD; e < n * LEAF; e += BLOCK) {
+    const int i = e % LEAF;
+    const int j = e / LEAF;
+    if (i >= j && i < n) {
+      t[on_left ? i : n - 1 - j][on_left ? j : n - 1 - i] = AT(l, i, j);
+    }
+  }
+  BARRIER();
+  const int64 own = GROUP * BLOCK + THREAD;
+  if (own < count) {
+    GLOBAL real *entries = on_left ? &AT(b, 0, own) : &AT(b, own, n - 1);
+    const int64 step = on_left ? 1 : -(int64)b_ld;
+    real x[LEAF];
+#pragma unroll
+    for (int i = 0; i < LEAF; i++) {
+      x[i] = 0;
+      if (i < n) {
+        x[i] = entries[i * step];
+        real sum = 0;
+#pragma unroll
+        for (int j = 0; j <= i; j++) {
+          sum += t[i][j] * x[j];
+        }
+        entries[i * step] = (real)alpha * sum;
       }
     }
   }

@@ -147,6 +147,38 @@ void trsm(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t part, c
   count("other flops", 1.0 * m * n * order);
 }
 
+template <class Real>
+void trmm(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t part, cublasOperation_t op,
+          cublasDiagType_t diagonal, int m, int n, Real alpha, const Real *l, int ldl,
+          const Real *b, int ldb, Real *c, int ldc) {
+  const void *stream = stream_of(handle, HANDLE);
+  require(part == CUBLAS_FILL_MODE_LOWER && diagonal == CUBLAS_DIAG_NON_UNIT && !transposes(op),
+          "the stand-in multiplies only by lower triangles with their diagonals");
+  require(b == c && ldb == ldc, "the stand-in multiplies only in place");
+  const bool left = side == CUBLAS_SIDE_LEFT;
+  require(left || side == CUBLAS_SIDE_RIGHT, "a bad side");
+  const int order = left ? m : n;
+  const Operand triangle(l, order, order, ldl);
+  const Operand x(c, m, n, ldc);
+  x.require_apart_from(triangle);
+  launch(stream, [=] {
+    for (long j = 0; j < n; j++) {
+      std::vector<Real> sum(m, 0);
+      for (long p = left ? 0 : j; p < order; p++) {
+        if (left) {
+          add_multiple(m - p, x.column(j)[p], triangle.column(p) + p, &sum[p]);
+        } else {
+          add_multiple(m, triangle.column(j)[p], x.column(p), sum.data());
+        }
+      }
+      for (long i = 0; i < m; i++) {
+        x.column(j)[i] = alpha * sum[i];
+      }
+    }
+  });
+  count("other flops", 1.0 * m * n * order);
+}
+
 } // namespace
 
 extern "C" {
@@ -228,6 +260,24 @@ cublasStatus_t cublasStrsm(cublasHandle_t handle, cublasSideMode_t side, cublasF
                            const float *alpha, const float *l, int ldl, float *b, int ldb) {
   return status(call(__func__, [&] {
     trsm(handle, side, part, op, diagonal, m, n, scalar(alpha), l, ldl, b, ldb);
+  }));
+}
+
+cublasStatus_t cublasDtrmm(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t part,
+                           cublasOperation_t op, cublasDiagType_t diagonal, int m, int n,
+                           const double *alpha, const double *l, int ldl, const double *b, int ldb,
+                           double *c, int ldc) {
+  return status(call(__func__, [&] {
+    trmm(handle, side, part, op, diagonal, m, n, scalar(alpha), l, ldl, b, ldb, c, ldc);
+  }));
+}
+
+cublasStatus_t cublasStrmm(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t part,
+                           cublasOperation_t op, cublasDiagType_t diagonal, int m, int n,
+                           const float *alpha, const float *l, int ldl, const float *b, int ldb,
+                           float *c, int ldc) {
+  return status(call(__func__, [&] {
+    trmm(handle, side, part, op, diagonal, m, n, scalar(alpha), l, ldl, b, ldb, c, ldc);
   }));
 }
 

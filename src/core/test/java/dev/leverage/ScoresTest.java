@@ -60,6 +60,20 @@ class ScoresTest extends OnBackend {
     assertEquals(0, watched.liveBytes());
   }
 
+  /** The smoother on a line loses half as many digits, so it can judge the dense solver. */
+  @ParameterizedTest
+  @ValueSource(doubles = {1e-6, 1e-12})
+  void tilesKeepTheDigitsThatTheEstimatePromises(double lambda) {
+    double[] x = Cases.normal(1, 110, 1)[0];
+    Kernel kernel = Kernel.matern(2.5, 3);
+    double[] expected = engine.scores(Points.onLine(x), kernel, lambda).values();
+    onTinyTiles(
+        tiled -> {
+          Scores scores = assertDense(tiled.scores(Cases.inPlane(x), kernel, lambda));
+          assertClose(expected, scores.values(), scores.estimatedError());
+        });
+  }
+
   @Test
   void distanceIsEuclidean() {
     assertClose(

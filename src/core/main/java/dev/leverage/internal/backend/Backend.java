@@ -13,15 +13,15 @@ import java.util.function.IntConsumer;
  * diagonal are neither read nor written. Where beta is 0 the output is not read, so it may hold
  * NaN.
  *
- * <p>Matrices are float64. The products, the three leaves and {@link #copy} also take float32, and
+ * <p>Matrices are float64. The products, the four leaves and {@link #copy} also take float32, and
  * so do the matrices whose squares are summed. Only a copy mixes the two.
  *
  * <p>Every operation but {@link #spectralSums} also takes batches, and then acts on each member, on
  * a GPU in one launch. An operand that is only read may be a single matrix, which all members
  * share.
  *
- * <p>{@link #potrf}, {@link #trsm} and {@link #trtri} are leaves, bounded by {@link #limits}.
- * Algorithms call {@link Dense}, which takes any order.
+ * <p>{@link #potrf}, {@link #trsm}, {@link #trmm} and {@link #trtri} are leaves, bounded by {@link
+ * #limits}. Algorithms call {@link Dense}, which takes any order.
  */
 public interface Backend extends AutoCloseable {
   BackendKind kind();
@@ -74,6 +74,9 @@ public interface Backend extends AutoCloseable {
 
   /** b = alpha op(l)^-1 b on the left, or alpha b op(l)^-1 on the right. */
   void trsm(Side side, Op op, double alpha, Matrix l, Matrix b);
+
+  /** b = alpha l b on the left, or alpha b l on the right, for a triangular l. */
+  void trmm(Side side, double alpha, Matrix l, Matrix b);
 
   /**
    * Overwrites {@code a} with its Cholesky factor. Where {@code a} is not positive definite, or

@@ -1,6 +1,9 @@
 package dev.leverage.internal.backend;
 
-/** Cholesky factors, triangular solves and inverses of any order, by halving down to the leaves. */
+/**
+ * Cholesky factors, and triangular solves, products and inverses of any order, by halving down to
+ * the leaves.
+ */
 public final class Dense {
   private Dense() {}
 
@@ -41,6 +44,27 @@ public final class Dense {
       backend.gemm(Op.N, op, -1, first, h.below(), alpha, second);
     }
     solve(backend, side, op, 1, down ? h.bottom() : h.top(), second);
+  }
+
+  /** {@link Backend#trmm} for any order. */
+  public static void multiply(Backend backend, Side side, double alpha, Matrix l, Matrix b) {
+    if (l.rows() <= backend.limits().leavesFor(b).product()) {
+      backend.trmm(side, alpha, l, b);
+      return;
+    }
+    Halves h = Halves.of(l);
+    int k = h.top().rows();
+    int rest = h.bottom().rows();
+    // The half of b that takes a share of the other half is finished first.
+    if (side == Side.LEFT) {
+      multiply(backend, side, alpha, h.bottom(), b.rows(k, rest));
+      backend.gemm(Op.N, Op.N, alpha, h.below(), b.rows(0, k), 1, b.rows(k, rest));
+      multiply(backend, side, alpha, h.top(), b.rows(0, k));
+    } else {
+      multiply(backend, side, alpha, h.top(), b.cols(0, k));
+      backend.gemm(Op.N, Op.N, alpha, b.cols(k, rest), h.below(), 1, b.cols(0, k));
+      multiply(backend, side, alpha, h.bottom(), b.cols(k, rest));
+    }
   }
 
   /** {@link Backend#trtri} for any order. */

@@ -18,11 +18,12 @@ public record Limits(
     Leaves leaves,
     Leaves batchLeaves) {
   /**
-   * The largest orders for {@link Backend#potrf}, {@link Backend#trsm} and {@link Backend#trtri}.
+   * The largest orders for {@link Backend#potrf}, {@link Backend#trsm}, {@link Backend#trmm} and
+   * {@link Backend#trtri}.
    */
-  public record Leaves(int factor, int solve, int inverse) {
+  public record Leaves(int factor, int solve, int product, int inverse) {
     public static Leaves of(int order) {
-      return new Leaves(order, order, order);
+      return new Leaves(order, order, order, order);
     }
   }
 

@@ -238,6 +238,22 @@ class OperationsTest {
   }
 
   @ParameterizedTest
+  @CsvSource({"1,1", "7,35", "67,6"})
+  void multiply(int n, int others) {
+    inEveryForm(
+        () -> {
+          double[][] l = triangle(n);
+          for (Side side : Side.values()) {
+            double[][] x = side == Side.LEFT ? random(n, others) : random(others, n);
+            double[][] product = side == Side.LEFT ? Plain.times(l, x) : Plain.times(x, l);
+            Matrix b = put(x);
+            Dense.multiply(backend, side, -2, put(only(Part.LOWER, l)), b);
+            check(map(x, (i, j) -> -2 * product[i][j]), b, 16 * n * epsilon());
+          }
+        });
+  }
+
+  @ParameterizedTest
   @ValueSource(ints = {1, 2, 31, 67})
   void factorAndInvert(int n) {
     inEveryForm(

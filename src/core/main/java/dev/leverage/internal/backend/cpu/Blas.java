@@ -199,20 +199,19 @@ final class Blas {
         });
   }
 
-  /** b = l b. */
-  static void trmm(Matrix l, Matrix b) {
+  static void trmm(Side side, double alpha, Matrix l, Matrix b) {
     call(
         () -> {
           if (b.precision() == Precision.FLOAT64) {
             cblas_dtrmm(
                 COLUMN_MAJOR,
-                code(Side.LEFT),
+                code(side),
                 LOWER,
                 code(Op.N),
                 NON_UNIT,
                 b.rows(),
                 b.cols(),
-                1,
+                alpha,
                 doubles(l),
                 l.ld(),
                 doubles(b),
@@ -220,13 +219,13 @@ final class Blas {
           } else {
             cblas_strmm(
                 COLUMN_MAJOR,
-                code(Side.LEFT),
+                code(side),
                 LOWER,
                 code(Op.N),
                 NON_UNIT,
                 b.rows(),
                 b.cols(),
-                1,
+                (float) alpha,
                 floats(l),
                 l.ld(),
                 floats(b),

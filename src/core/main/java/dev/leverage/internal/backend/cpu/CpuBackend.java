@@ -15,10 +15,10 @@ import java.util.function.IntConsumer;
 
 /** The back end on the host's cores. It keeps no state, so several threads may call it at once. */
 final class CpuBackend implements Backend {
-  private static final Limits LIMITS = limits(new Limits.Leaves(16, 128, 3072));
+  private static final Limits LIMITS = limits(new Limits.Leaves(16, 128, 3072, 3072));
 
   /** Short solves are the faster on one thread, but OpenBLAS cannot share them among several. */
-  private static final Limits LANE_LIMITS = limits(new Limits.Leaves(16, 32, 3072));
+  private static final Limits LANE_LIMITS = limits(new Limits.Leaves(16, 32, 3072, 3072));
 
   private final int threads;
 
@@ -130,6 +130,11 @@ final class CpuBackend implements Backend {
   @Override
   public void trsm(Side side, Op op, double alpha, Matrix l, Matrix b) {
     forEachMember(b, k -> Blas.trsm(side, op, alpha, l.member(k), b.member(k)));
+  }
+
+  @Override
+  public void trmm(Side side, double alpha, Matrix l, Matrix b) {
+    forEachMember(b, k -> Blas.trmm(side, alpha, l.member(k), b.member(k)));
   }
 
   @Override

@@ -39,7 +39,7 @@ final class Triangles {
     }
     Halves h = Halves.of(l);
     invert(backend, h.bottom());
-    Blas.trmm(h.bottom(), h.below());
+    Blas.trmm(Side.LEFT, 1, h.bottom(), h.below());
     Dense.solve(backend, Side.RIGHT, Op.N, -1, h.top(), h.below());
     invert(backend, h.top());
   }

@@ -31,8 +31,8 @@ final class CudaBackend extends GpuBackend {
    * Reasoned for an H100, whose 132 multiprocessors each take a 128 x 128 piece of a product. A
    * tile of 4,096 makes nearly eight waves of them and one of 8,192 makes 31, past which larger
    * tiles only store more of the upper triangle. cuSOLVER overlaps its panels with its updates, so
-   * it gets whole tiles. Solves are halved down to 1,024: that turns 7/8 of their work into
-   * products, of which the smallest still fills four waves.
+   * it gets whole tiles. Triangular solves and products are halved down to 1,024: that turns 7/8 of
+   * their work into general products, of which the smallest still fills four waves.
    */
   private static final Limits LIMITS =
       new Limits(
@@ -40,7 +40,7 @@ final class CudaBackend extends GpuBackend {
           4096,
           8192,
           1 << 26,
-          new Limits.Leaves(8192, 1024, KernelCompiler.SHAPE.leaf()),
+          new Limits.Leaves(8192, 1024, 1024, KernelCompiler.SHAPE.leaf()),
           Limits.Leaves.of(KernelCompiler.SHAPE.leaf()));
 
   /** Left for workspaces, the libraries' lazily loaded code, and the rounding of a few tiles. */
@@ -193,6 +193,15 @@ final class CudaBackend extends GpuBackend {
       libraries.trsm(side, op, alpha, l, b);
     } else {
       super.trsm(side, op, alpha, l, b);
+    }
+  }
+
+  @Override
+  public void trmm(Side side, double alpha, Matrix l, Matrix b) {
+    if (b.members() == 1) {
+      libraries.trmm(side, alpha, l, b);
+    } else {
+      super.trmm(side, alpha, l, b);
     }
   }
 

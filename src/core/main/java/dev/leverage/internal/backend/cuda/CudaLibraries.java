@@ -112,6 +112,23 @@ final class CudaLibraries {
                 b.ld()));
   }
 
+  void trmm(Side side, double alpha, Matrix l, Matrix b) {
+    stream.submit(
+        BLAS,
+        "cublas" + letter(b) + "trmm",
+        () ->
+            handles.trmm(
+                b.precision(),
+                code(side),
+                b.rows(),
+                b.cols(),
+                alpha,
+                address(l),
+                l.ld(),
+                address(b),
+                b.ld()));
+  }
+
   /** The elements of workspace that {@link #potrf} needs. */
   int potrfWorkspace(Matrix a) {
     int[] length = {0};

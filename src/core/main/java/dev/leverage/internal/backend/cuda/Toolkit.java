@@ -94,6 +94,18 @@ interface Toolkit {
         long b,
         int ldb);
 
+    /** In place: cuBLAS allows its output to be b itself. */
+    int trmm(
+        Precision precision,
+        int side,
+        int m,
+        int n,
+        double alpha,
+        long l,
+        int ldl,
+        long b,
+        int ldb);
+
     int potrfBufferSize(Precision precision, int n, long a, int lda, int[] length);
 
     int potrf(Precision precision, int n, long a, int lda, long workspace, int length, long info);

@@ -2,6 +2,7 @@ package dev.leverage.internal.backend.cuda;
 
 import static jcuda.jcublas.cublasDiagType.CUBLAS_DIAG_NON_UNIT;
 import static jcuda.jcublas.cublasFillMode.CUBLAS_FILL_MODE_LOWER;
+import static jcuda.jcublas.cublasOperation.CUBLAS_OP_N;
 
 import dev.leverage.internal.backend.Precision;
 import jcuda.Pointer;
@@ -251,6 +252,50 @@ final class Toolkit12 implements Toolkit {
               scalars.put(0, alpha, precision),
               at(l),
               ldl,
+              at(b),
+              ldb);
+    }
+
+    @Override
+    public int trmm(
+        Precision precision,
+        int side,
+        int m,
+        int n,
+        double alpha,
+        long l,
+        int ldl,
+        long b,
+        int ldb) {
+      return precision == Precision.FLOAT64
+          ? JCublas2.cublasDtrmm(
+              blas,
+              side,
+              CUBLAS_FILL_MODE_LOWER,
+              CUBLAS_OP_N,
+              CUBLAS_DIAG_NON_UNIT,
+              m,
+              n,
+              scalars.put(0, alpha, precision),
+              at(l),
+              ldl,
+              at(b),
+              ldb,
+              at(b),
+              ldb)
+          : JCublas2.cublasStrmm(
+              blas,
+              side,
+              CUBLAS_FILL_MODE_LOWER,
+              CUBLAS_OP_N,
+              CUBLAS_DIAG_NON_UNIT,
+              m,
+              n,
+              scalars.put(0, alpha, precision),
+              at(l),
+              ldl,
+              at(b),
+              ldb,
               at(b),
               ldb);
     }

@@ -3,6 +3,7 @@ package dev.leverage.internal.backend.cuda;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.bytedeco.cuda.global.cublas.CUBLAS_DIAG_NON_UNIT;
 import static org.bytedeco.cuda.global.cublas.CUBLAS_FILL_MODE_LOWER;
+import static org.bytedeco.cuda.global.cublas.CUBLAS_OP_N;
 
 import dev.leverage.internal.backend.NativeJars;
 import dev.leverage.internal.backend.Precision;
@@ -299,6 +300,50 @@ final class Toolkit13 implements Toolkit {
               alpha32.put((float) alpha),
               floats(l),
               ldl,
+              floats(b),
+              ldb);
+    }
+
+    @Override
+    public int trmm(
+        Precision precision,
+        int side,
+        int m,
+        int n,
+        double alpha,
+        long l,
+        int ldl,
+        long b,
+        int ldb) {
+      return precision == Precision.FLOAT64
+          ? cublas.cublasDtrmm_v2(
+              blas,
+              side,
+              CUBLAS_FILL_MODE_LOWER,
+              CUBLAS_OP_N,
+              CUBLAS_DIAG_NON_UNIT,
+              m,
+              n,
+              alpha64.put(alpha),
+              doubles(l),
+              ldl,
+              doubles(b),
+              ldb,
+              doubles(b),
+              ldb)
+          : cublas.cublasStrmm_v2(
+              blas,
+              side,
+              CUBLAS_FILL_MODE_LOWER,
+              CUBLAS_OP_N,
+              CUBLAS_DIAG_NON_UNIT,
+              m,
+              n,
+              alpha32.put((float) alpha),
+              floats(l),
+              ldl,
+              floats(b),
+              ldb,
               floats(b),
               ldb);
     }

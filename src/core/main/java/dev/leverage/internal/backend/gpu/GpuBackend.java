@@ -150,6 +150,22 @@ public abstract class GpuBackend implements Backend {
   }
 
   @Override
+  public void trmm(Side side, double alpha, Matrix l, Matrix b) {
+    boolean left = side == Side.LEFT;
+    int count = left ? b.cols() : b.rows();
+    launch(
+        typed("trmm", b.precision()),
+        blocksFor(count),
+        b.members(),
+        leafOrder(l),
+        count,
+        flag(left),
+        alpha,
+        l,
+        b);
+  }
+
+  @Override
   public void potrf(Matrix a) {
     launch(typed("potrf", a.precision()), 1, a.members(), leafOrder(a), a);
   }

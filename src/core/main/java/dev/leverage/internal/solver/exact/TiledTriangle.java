@@ -87,13 +87,20 @@ public final class TiledTriangle {
         .allMatch(pivot -> pivot > 0);
   }
 
-  /** Turns L into W, in n^3 / 3 flops. Step k finishes row k of the tiles. */
+  /**
+   * Turns L into W, in n^3 / 3 flops. Step k finishes row k of the tiles.
+   *
+   * <p>It multiplies by the inverses of the diagonal tiles, which is faster than solving. That
+   * loses digits with the condition number of L, which is only the root of what factoring A has
+   * lost.
+   */
   public void invert(Job job) {
     WorkDone steps = new WorkDone(job, "inverting", count);
     for (int k = 0; k < count; k++) {
+      Dense.invert(backend, tiles[k][k]);
       for (int i = k + 1; i < count; i++) {
         // Tile (i, j) gathers -(L_ij W_jj + ... + L_ik W_kj), which L_ii^-1 turns into W_ij.
-        Dense.solve(backend, Side.RIGHT, Op.N, -1, tiles[k][k], tiles[i][k]);
+        Dense.multiply(backend, Side.RIGHT, -1, tiles[k][k], tiles[i][k]);
         steps.done(1);
         for (int j = 0; j < k; j++) {
           backend.gemm(Op.N, Op.N, 1, tiles[i][k], tiles[k][j], 1, tiles[i][j]);
@@ -101,10 +108,9 @@ public final class TiledTriangle {
         }
       }
       for (int j = 0; j < k; j++) {
-        Dense.solve(backend, Side.LEFT, Op.N, 1, tiles[k][k], tiles[k][j]);
+        Dense.multiply(backend, Side.LEFT, 1, tiles[k][k], tiles[k][j]);
         steps.done(1);
       }
-      Dense.invert(backend, tiles[k][k]);
       if (k + 1 < count) {
         backend.synchronize(); // so that an interrupt never finds a long queue
       }

@@ -48,7 +48,12 @@ class CallChecks {
   @Test
   void float32GoesToTheLibrariesOwnRoutines() {
     List<String> calls =
-        List.of("cublasSgemm_v2", "cublasSsyrk_v2", "cusolverDnSpotrf", "cublasStrsm_v2");
+        List.of(
+            "cublasSgemm_v2",
+            "cublasSsyrk_v2",
+            "cusolverDnSpotrf",
+            "cublasStrsm_v2",
+            "cublasStrmm_v2");
     calls.forEach(Probe::takeCount);
     Matrix wide = arena.upload(new double[] {2, 1, 0, 4}, 2, 2);
     Matrix l = arena.matrix(2, 2, Precision.FLOAT32);
@@ -59,8 +64,9 @@ class CallChecks {
     backend.syrk(Op.N, 3, l, 1, a);
     backend.potrf(a);
     backend.trsm(Side.LEFT, Op.N, 6, a, l);
+    backend.trmm(Side.RIGHT, 0.5, a, l);
     backend.copy(Part.ALL, l, wide);
-    assertArrayEquals(new double[] {3, 0, 0, 3}, Dense.download(backend, wide));
+    assertArrayEquals(new double[] {6, 3, 0, 12}, Dense.download(backend, wide));
     calls.forEach(call -> assertEquals(1, Probe.takeCount(call), call));
   }
 }

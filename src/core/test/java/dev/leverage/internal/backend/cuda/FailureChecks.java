@@ -108,7 +108,7 @@ class FailureChecks {
         "cuDevicePrimaryCtxRetain cuCtxPushCurrent cuCtxPopCurrent cuModuleLoadData cublasCreate"
             + " cuStreamCreate cublasSetStream cusolverDnCreate cusolverDnSetStream cuMemAllocHost"
             + " cuMemGetInfo cuMemAlloc cuMemcpyHtoDAsync cuMemcpyDtoHAsync cuModuleGetFunction"
-            + " cuLaunchKernel cublasDgemm cublasDsyrk cublasDtrsm cusolverDnDpotrf_bufferSize"
+            + " cuLaunchKernel cublasDgemm cublasDsyrk cublasDtrsm cublasDtrmm cusolverDnDpotrf_bufferSize"
             + " cusolverDnDpotrf cuStreamSynchronize cuMemFree cuMemFreeHost cusolverDnDestroy"
             + " cublasDestroy cuModuleUnload cuStreamDestroy cuDevicePrimaryCtxRelease");
   }
