@@ -106,6 +106,20 @@ class MixedPrecisionTest extends OnBackend {
   }
 
   @Test
+  @Tag("heavy")
+  void onlyADeviceWithSlowFloat64SuggestsIt() {
+    Points points = Points.of(Cases.normal(400, 2, 1));
+    for (int speedup : new int[] {2, 64}) {
+      try (Engine card =
+          Engines.on(new Watched(TestBackend.open()).withFloat32Speedup(speedup).backend())) {
+        String notes = card.scores(points, KERNEL, 0.01).provenance().notes().toString();
+        assertEquals(
+            speedup == 64, notes.contains("mixed precision would be up to 6 times"), notes);
+      }
+    }
+  }
+
+  @Test
   void queriesStayInFloat64AndOtherMethodsRefuse() {
     Points points = Points.of(Cases.normal(70, 2, 1));
     try (Fit asked = engine.fit(points, KERNEL, 0.01, MIXED);

@@ -18,12 +18,14 @@ public final class Watched {
   private final IdentityHashMap<Buffer, Buffer> inner = new IdentityHashMap<>();
   private Limits limits;
   private long capacity = Long.MAX_VALUE;
+  private int float32Speedup;
   private long live;
   private long peak;
 
   public Watched(Backend real) {
     this.real = real;
     limits = real.limits();
+    float32Speedup = real.float32Speedup();
   }
 
   /** Tiles and leaves so small that a few dozen points reach all the blocked code. */
@@ -35,6 +37,11 @@ public final class Watched {
 
   public Watched withCapacity(long bytes) {
     capacity = bytes;
+    return this;
+  }
+
+  public Watched withFloat32Speedup(int speedup) {
+    float32Speedup = speedup;
     return this;
   }
 
@@ -55,6 +62,7 @@ public final class Watched {
               try {
                 return switch (method.getName()) {
                   case "limits" -> limits;
+                  case "float32Speedup" -> float32Speedup;
                   case "freeBytes" -> Math.min(real.freeBytes(), capacity - live);
                   case "allocate" -> allocate((long) arguments[0], (Precision) arguments[1]);
                   default ->

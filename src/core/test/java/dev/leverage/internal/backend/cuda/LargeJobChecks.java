@@ -2,12 +2,23 @@ package dev.leverage.internal.backend.cuda;
 
 import static dev.leverage.testing.Checks.assertClose;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.leverage.Engine;
 import dev.leverage.InsufficientMemoryException;
 import dev.leverage.Kernel;
 import dev.leverage.Points;
+import dev.leverage.internal.backend.Backend;
+import dev.leverage.internal.backend.BufferPool;
+import dev.leverage.internal.kernel.KernelFunction;
+import dev.leverage.internal.kernel.PointSet;
+import dev.leverage.internal.kernel.Profile;
+import dev.leverage.internal.runtime.Job;
+import dev.leverage.internal.solver.Problem;
+import dev.leverage.internal.solver.Solver;
+import dev.leverage.internal.solver.exact.ExactSolver;
+import dev.leverage.internal.solver.mixed.MixedSolver;
 import dev.leverage.testing.Cases;
 import dev.leverage.testing.TestBackend;
 import java.util.List;
@@ -105,6 +116,25 @@ class LargeJobChecks {
     few.forEach(
         (name, count) ->
             assertTrue(many.get(name) <= count, "8 took " + few + ", and 512 took " + many));
+  }
+
+  /** A dry run gives no scores to judge the head by, so this asks the solver what it would need. */
+  @Test
+  void mixedPrecisionFitsWhereFloat64DoesNot() {
+    int n = 180_000;
+    Problem problem =
+        new Problem(
+            new PointSet(new double[D][n], null),
+            new KernelFunction(Profile.matern(1.5), new double[] {1, 1, 1, 1, 1, 1, 1, 1}),
+            1,
+            1);
+    Solver float64 = new ExactSolver(problem, false);
+    try (Backend backend = TestBackend.open();
+        BufferPool pool = new BufferPool(backend)) {
+      Job job = new Job(pool, (stage, fraction) -> {}, () -> false);
+      assertTrue(job.memory().fits(new MixedSolver(problem, 0, float64).doubles(job)));
+      assertFalse(job.memory().fits(float64.doubles(job)));
+    }
   }
 
   @Test
