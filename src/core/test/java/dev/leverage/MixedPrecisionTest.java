@@ -114,7 +114,7 @@ class MixedPrecisionTest extends OnBackend {
           Engines.on(new Watched(TestBackend.open()).withFloat32Speedup(speedup).backend())) {
         String notes = card.scores(points, KERNEL, 0.01).provenance().notes().toString();
         assertEquals(
-            speedup == 64, notes.contains("mixed precision would be up to 6 times"), notes);
+            speedup == 64, notes.contains("mixed precision would be up to 7 times"), notes);
       }
     }
   }
