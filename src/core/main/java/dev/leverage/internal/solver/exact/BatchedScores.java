@@ -96,19 +96,23 @@ public final class BatchedScores {
     List<Problem> members = Arrays.stream(batch).mapToObj(problems::get).toList();
     int n = members.get(0).size();
     double[] sums = sums(job, members, n);
-    for (int k = 0; k < batch.length; k++) {
-      Problem problem = members.get(k);
-      double mu = problem.mu();
-      double root = Math.sqrt(mu);
-      int left = 3 * n * k;
-      ScoreEstimate estimate =
-          ExactScores.of(
-              problem,
-              i -> sums[left + i] * mu,
-              i -> sums[left + n + i] * root,
-              i -> sums[left + 2 * n + i] / mu);
-      results[batch[k]] = Problem.leavesADigit(estimate.error()) ? estimate : null;
-    }
+    // A GPU finishes a long batch sooner than one core turns its sums into scores.
+    IntStream all = IntStream.range(0, batch.length);
+    (batch.length >= 256 && n >= 32 ? all.parallel() : all)
+        .forEach(
+            k -> {
+              Problem problem = members.get(k);
+              double mu = problem.mu();
+              double root = Math.sqrt(mu);
+              int left = 3 * n * k;
+              ScoreEstimate estimate =
+                  ExactScores.of(
+                      problem,
+                      i -> sums[left + i] * mu,
+                      i -> sums[left + n + i] * root,
+                      i -> sums[left + 2 * n + i] / mu);
+              results[batch[k]] = Problem.leavesADigit(estimate.error()) ? estimate : null;
+            });
   }
 
   /** For each member of K / mu + I, the three columns that {@link ExactScores#of} takes. */
