@@ -36,7 +36,8 @@ public final class Fit implements AutoCloseable {
 
   /**
    * Evaluates the function that attains the Christoffel function at z, and is 1 there. The warnings
-   * of {@link #leverage} at z hold for it too.
+   * of {@link #leverage} at z hold for it too. It needs the dense matrix, so on a line the first
+   * call factors that, and may find that it does not fit.
    *
    * @param z one point
    * @param at where to evaluate the function

@@ -1,6 +1,7 @@
 package dev.leverage;
 
 import static dev.leverage.testing.Checks.assertClose;
+import static dev.leverage.testing.Checks.assertNoted;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.leverage.testing.Cases;
@@ -97,7 +98,10 @@ class ApproximateQualityTest extends OnBackend {
     Kernel kernel = Kernel.gaussian(1);
     Scores small = engine.scores(Cases.T, kernel, 0.1, Method.automatic());
     assertTrue(small.provenance().notes().contains("exact scores, for 3 points"));
-    Scores large = engine.scores(Cases.nearlySame(10_001), kernel, 0.1, Method.automatic());
+    Scores large =
+        engine.scores(
+            Cases.nearlySame(10_001), kernel, 0.1, Method.automatic().withMixedPrecision());
+    assertNoted(large.provenance(), "mixed precision does not apply");
     assertTrue(large.provenance().notes().contains("approximate scores, for 10001 points"));
     assertClose(1 / 1.1, large.effectiveDimension(), 1e-9);
   }

@@ -54,6 +54,8 @@ class BatchTest extends OnBackend {
     List<Scores> scores = engine.scores(pair, Kernel.laplace(1), 1e-12);
     assertEquals(List.of(), scores.get(0).provenance().warnings());
     assertTrue(scores.get(1).provenance().warnings().get(0).contains("digits are lost"));
+    Scores merged = engine.scores(List.of(Cases.same(4), Cases.same(4)), KERNEL, 1e-14).get(1);
+    assertClose(0.25, merged.get(3), 1e-13);
     assertRefused(() -> engine.scores(pair, Kernel.laplace(1), 1e-20), "problem 2", "too small");
     assertRefused(
         () -> engine.scores(List.of(Cases.T, Points.onLine()), KERNEL, 1e-3),

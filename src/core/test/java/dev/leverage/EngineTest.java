@@ -19,6 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -119,6 +120,24 @@ class EngineTest {
   @Test
   void aMatrixLargerThanTheHeapNeedsNoFlag() {
     Fork.run(List.of("-Xmx256m"), Map.of(), LongChain.class).succeeded();
+  }
+
+  @Test
+  void aLineThatOutgrowsTheHeapIsRefusedInWords() {
+    Fork.run(List.of("-Xmx128m"), Map.of(), LongLine.class).succeeded();
+  }
+
+  static final class LongLine {
+    private LongLine() {}
+
+    public static void main(String[] arguments) {
+      Points line = Points.onLine(IntStream.range(0, 1_000_000).asDoubleStream().toArray());
+      try (Engine engine = Engine.open(BackendKind.CPU)) {
+        assertThrows(
+            InsufficientMemoryException.class,
+            () -> engine.scores(line, Kernel.matern(2.5, 1), 0.1));
+      }
+    }
   }
 
   static final class LongChain {

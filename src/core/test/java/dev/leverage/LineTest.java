@@ -10,6 +10,7 @@ import dev.leverage.testing.OnBackend;
 import dev.leverage.testing.Reference;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -68,6 +69,15 @@ class LineTest extends OnBackend {
       assertDense(dense.density(z).provenance());
       assertClose(dense.density(z).values(), smoother.density(z).values(), 1e-8);
     }
+  }
+
+  @Test
+  @Tag("heavy")
+  void aToleranceThatTheSmootherCannotPromiseGoesToTheDenseSolver() {
+    Points line = Points.of(Cases.normal(400, 1, 1));
+    Scores scores = engine.scores(line, Kernel.laplace(1), 0.1, Method.tolerance(2e-12));
+    assertNoted(scores.provenance(), "again by the dense method");
+    assertClose(engine.scores(line, Kernel.laplace(1), 0.1).values(), scores.values(), 2e-12);
   }
 
   @Test

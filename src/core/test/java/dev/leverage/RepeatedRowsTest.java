@@ -38,7 +38,7 @@ class RepeatedRowsTest extends OnBackend {
   @Test
   void scoresAndTheMedianDistanceCountEveryCopy() {
     Scores merged = engine.scores(repeated, KERNEL, 0.01);
-    assertNoted(merged.provenance(), "repeated rows merged: 9 of 60 differ");
+    assertNoted(merged.provenance(), "repeated rows merged: 9 distinct ones among 60");
     assertClose(assertDense(engine.scores(apart, KERNEL, 0.01)).values(), merged.values(), 1e-10);
     // Of the 15 distances, 3 are 0, 3 are 1, 3 are 9 and 3 are 10, and 1, 8 and 9 come once.
     Points copies = Points.onLine(0, 0, 0, 1, 9, 10);
@@ -49,7 +49,7 @@ class RepeatedRowsTest extends OnBackend {
   void matchTheReference() {
     for (double[] row : Reference.table("scores")) {
       Scores scores = engine.scores(Reference.points(), Kernel.matern(row[0], row[1]), row[2]);
-      assertNoted(scores.provenance(), "11 of 12 differ");
+      assertNoted(scores.provenance(), "11 distinct ones among 12");
       assertClose(row[4], scores.get((int) row[3] - 1), row[2] == 1e-6 ? 1e-9 : 1e-12);
     }
   }
@@ -87,7 +87,7 @@ class RepeatedRowsTest extends OnBackend {
     double[] places = {0, 1, 3, -0.0, 1, 3};
     Points points = Cases.inPlane(IntStream.range(0, n).mapToDouble(i -> places[i % 6]).toArray());
     Scores scores = engine.scores(points, Kernel.laplace(1), 0.1, Method.automatic());
-    assertNoted(scores.provenance(), "3 of 300000 differ");
+    assertNoted(scores.provenance(), "3 distinct ones among 300000");
     double[] t = Cases.scoresOfT();
     assertClose(
         IntStream.range(0, n).mapToDouble(i -> t[i % 3] * 3 / n).toArray(), scores.values(), 1e-13);

@@ -9,7 +9,9 @@ public final class Dense {
 
   /** {@link Backend#potrf} for any order. */
   public static void factor(Backend backend, Matrix a) {
-    if (a.rows() <= backend.limits().leavesFor(a).factor()) {
+    // A library's factor of a larger triangle may hold sums that are too long for float32.
+    int most = a.precision() == Precision.FLOAT32 ? 1024 : Integer.MAX_VALUE;
+    if (a.rows() <= Math.min(most, backend.limits().leavesFor(a).factor())) {
       backend.potrf(a);
       return;
     }

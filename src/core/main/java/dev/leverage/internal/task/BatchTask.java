@@ -44,13 +44,10 @@ public final class BatchTask {
                 if (estimate != null && estimate.error() <= Problem.NEGLIGIBLE) {
                   return new RowScores(sets.get(k), estimate, shared);
                 }
+                // Alone, a problem may keep more digits, and it gets warnings of its own.
                 Job own = job.silent();
-                if (estimate == null) {
-                  job.progress("scoring large problems", (double) k / problems.size());
-                  estimate = SolverChoice.EXACT.solver(problem).scores(own);
-                } else {
-                  problem.checkRounding(own, estimate.error());
-                }
+                job.progress("scoring problems one by one", (double) k / problems.size());
+                estimate = SolverChoice.EXACT.solver(problem).scores(own);
                 return new RowScores(sets.get(k), estimate, shared.then(own.report()));
               });
         });

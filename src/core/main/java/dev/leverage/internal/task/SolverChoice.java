@@ -86,6 +86,9 @@ public record SolverChoice(
     SolverChoice chosen =
         new SolverChoice(exact ? Kind.EXACT : Kind.APPROXIMATE, 0, null, 0, seed, exact && mixed);
     data.notes().add(chosen + " scores, for " + n + " points");
+    if (mixed && !exact) {
+      data.notes().add("mixed precision does not apply to them");
+    }
     return chosen;
   }
 
@@ -101,7 +104,9 @@ public record SolverChoice(
     return switch (kind) {
       case EXACT -> exact(problem);
       case APPROXIMATE -> new ApproximateSolver(problem, new LandmarkChoice(rank, landmarks, seed));
-      case TOLERANCE -> new BoundedSolver(problem, tolerance, seed, exact(problem));
+      case TOLERANCE ->
+          new BoundedSolver(
+              problem, tolerance, seed, exact(problem), new ExactSolver(problem, false));
       case SUBSET_OF_REGRESSORS -> new SubsetOfRegressors(problem, rank, seed);
       case AUTOMATIC -> throw new IllegalStateException("the automatic choice is not decided");
     };

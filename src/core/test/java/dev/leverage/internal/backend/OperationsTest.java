@@ -3,6 +3,7 @@ package dev.leverage.internal.backend;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.leverage.BackendKind;
 import dev.leverage.Kernel;
 import dev.leverage.internal.kernel.KernelFunction;
 import dev.leverage.internal.kernel.Profile;
@@ -23,6 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
@@ -200,6 +202,23 @@ class OperationsTest {
             }
           }
         });
+  }
+
+  /** One running sum in float32 would drop each of the small terms. */
+  @ParameterizedTest
+  @EnumSource
+  void longSumsInFloat32AreAddedInBlocks(Op op) {
+    precision = Precision.FLOAT32;
+    double[][] row = Plain.matrix(1, 4097, (i, j) -> j == 0 ? 1 : 0x1p-13);
+    Matrix a = put(op(op, row));
+    Matrix byGemm = put(new double[][] {{Double.NaN}});
+    Matrix bySyrk = put(new double[][] {{Double.NaN}});
+    backend.gemm(op, op == Op.N ? Op.T : Op.N, 1, a, a, 0, byGemm);
+    backend.syrk(op, 1, a, 0, bySyrk);
+    if (backend.kind() != BackendKind.CPU) { // OpenBLAS cuts only large products into blocks
+      check(new double[][] {{1 + 0x1p-14}}, byGemm, 0x1p-16);
+    }
+    check(new double[][] {{1 + 0x1p-14}}, bySyrk, 0x1p-16);
   }
 
   @ParameterizedTest

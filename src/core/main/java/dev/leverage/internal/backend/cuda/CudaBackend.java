@@ -2,6 +2,7 @@ package dev.leverage.internal.backend.cuda;
 
 import static dev.leverage.internal.backend.cuda.CudaStatus.DRIVER;
 
+import dev.leverage.BackendException;
 import dev.leverage.BackendKind;
 import dev.leverage.internal.backend.Buffer;
 import dev.leverage.internal.backend.Limits;
@@ -55,8 +56,8 @@ final class CudaBackend extends GpuBackend {
   /** The first architecture on which cuBLAS emulates float64. */
   private static final int EMULATION_ARCHITECTURE = 80;
 
-  /** The bound in cuBLAS's manual is 4.8 GiB, for a product of two tiles of 8,192. */
-  private static final long EMULATION_WORKSPACE = 5L << 30;
+  /** With this variable, NVIDIA's libraries round the operands of float32 products to 11 bits. */
+  static final String TF32 = "NVIDIA_TF32_OVERRIDE";
 
   private final Context context;
   private final CudaStream stream;
@@ -101,7 +102,7 @@ final class CudaBackend extends GpuBackend {
             + (emulates
                 ? ", float64 emulation allowed"
                 : asked ? ", float64 emulation unavailable" : "");
-    reserve = RESERVE + (emulates ? EMULATION_WORKSPACE : 0);
+    reserve = RESERVE + (emulates ? emulationWorkspace(device) : 0);
     float32Speedup = device.float32Speedup();
     byte[] cubin = kernels.cubin();
     context.own(
@@ -112,6 +113,14 @@ final class CudaBackend extends GpuBackend {
         () -> JCudaDriver.cuModuleUnload(module));
     info = column(1);
     workspace = column(PIECE_LENGTH);
+  }
+
+  /**
+   * cuBLAS's manual bounds it at 1.3 GiB for tiles of 4,096, and at 4.8 GiB for tiles of 8,192.
+   * Only a card of over 18 GiB holds a triangle of the larger tiles.
+   */
+  private static long emulationWorkspace(CudaDevice device) {
+    return Math.max(3L << 29, Math.min(5L << 30, device.bytes() / 4));
   }
 
   @Override
@@ -144,6 +153,11 @@ final class CudaBackend extends GpuBackend {
 
   @Override
   public Buffer allocate(long length, Precision precision) {
+    if (precision == Precision.FLOAT32 && !System.getenv().getOrDefault(TF32, "0").equals("0")) {
+      throw new BackendException(
+          TF32
+              + " is set, which would make mixed precision lose most of its digits. Unset it, or set it to 0");
+    }
     return new DeviceBuffer(stream, length, precision);
   }
 
@@ -170,20 +184,14 @@ final class CudaBackend extends GpuBackend {
   }
 
   @Override
-  public void gemm(Op opA, Op opB, double alpha, Matrix a, Matrix b, double beta, Matrix c) {
-    if (c.members() == 1) {
+  protected void multiply(
+      Part part, Op opA, Op opB, double alpha, Matrix a, Matrix b, double beta, Matrix c) {
+    if (c.members() > 1) {
+      super.multiply(part, opA, opB, alpha, a, b, beta, c);
+    } else if (part == Part.ALL) {
       libraries.gemm(opA, opB, alpha, a, b, beta, c);
     } else {
-      super.gemm(opA, opB, alpha, a, b, beta, c);
-    }
-  }
-
-  @Override
-  public void syrk(Op op, double alpha, Matrix a, double beta, Matrix c) {
-    if (c.members() == 1) {
-      libraries.syrk(op, alpha, a, beta, c);
-    } else {
-      super.syrk(op, alpha, a, beta, c);
+      libraries.syrk(opA, alpha, a, beta, c);
     }
   }
 

@@ -8,6 +8,7 @@ import dev.leverage.internal.backend.LoadedKernel;
 import dev.leverage.internal.backend.Matrix;
 import dev.leverage.internal.backend.Op;
 import dev.leverage.internal.backend.Part;
+import dev.leverage.internal.backend.Precision;
 import dev.leverage.internal.backend.Side;
 import java.util.Objects;
 import java.util.function.BiFunction;
@@ -17,6 +18,12 @@ import java.util.function.ObjIntConsumer;
 public abstract class GpuBackend implements Backend {
   /** The most doubles that cross to or from the device at a time. */
   public static final int PIECE_LENGTH = 1 << 20;
+
+  /**
+   * The most terms of one running sum in float32. A GPU's products add term by term, and over a
+   * whole tile that rounds five times as much as the CPU's sums of blocks do.
+   */
+  private static final int FLOAT32_TERMS = 512;
 
   /** The sizes with which the source was compiled. */
   protected abstract KernelShape shape();
@@ -99,16 +106,29 @@ public abstract class GpuBackend implements Backend {
   }
 
   @Override
-  public void gemm(Op opA, Op opB, double alpha, Matrix a, Matrix b, double beta, Matrix c) {
-    multiply(Part.ALL, opA, opB, alpha, a, b, beta, c);
+  public final void gemm(Op opA, Op opB, double alpha, Matrix a, Matrix b, double beta, Matrix c) {
+    multiplyInSlices(Part.ALL, opA, opB, alpha, a, b, beta, c);
   }
 
   @Override
-  public void syrk(Op op, double alpha, Matrix a, double beta, Matrix c) {
-    multiply(Part.LOWER, op, op == Op.N ? Op.T : Op.N, alpha, a, a, beta, c);
+  public final void syrk(Op op, double alpha, Matrix a, double beta, Matrix c) {
+    multiplyInSlices(Part.LOWER, op, op == Op.N ? Op.T : Op.N, alpha, a, a, beta, c);
   }
 
-  private void multiply(
+  private void multiplyInSlices(
+      Part part, Op opA, Op opB, double alpha, Matrix a, Matrix b, double beta, Matrix c) {
+    int terms = opA.cols(a);
+    int most = c.precision() == Precision.FLOAT32 ? FLOAT32_TERMS : terms;
+    for (int first = 0; first < terms; first += most) {
+      int count = Math.min(most, terms - first);
+      Matrix left = opA == Op.N ? a.cols(first, count) : a.rows(first, count);
+      Matrix right = opB == Op.N ? b.rows(first, count) : b.cols(first, count);
+      multiply(part, opA, opB, alpha, left, right, first == 0 ? beta : 1, c);
+    }
+  }
+
+  /** {@link #gemm} for all of c, or {@link #syrk} for its lower part, where b is a. */
+  protected void multiply(
       Part part, Op opA, Op opB, double alpha, Matrix a, Matrix b, double beta, Matrix c) {
     int tile = shape().gemm().tile();
     long down = ceilDiv(c.rows(), tile);

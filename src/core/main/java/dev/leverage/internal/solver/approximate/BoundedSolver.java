@@ -11,9 +11,12 @@ import dev.leverage.internal.solver.Solver;
 /**
  * Scores within a tolerance: from landmarks where their {@link Bounds} close soon enough, and
  * otherwise from an exact solver.
+ *
+ * @param exact the cheapest exact solver
+ * @param dense the solver that ignores the points' structure
  */
-public record BoundedSolver(Problem problem, double tolerance, long seed, Solver exact)
-    implements Solver {
+public record BoundedSolver(
+    Problem problem, double tolerance, long seed, Solver exact, Solver dense) implements Solver {
   @Override
   public Cost cost() {
     return ApproximateSolver.typicalCost(problem);
@@ -49,6 +52,14 @@ public record BoundedSolver(Problem problem, double tolerance, long seed, Solver
       }
     }
     job.log().note("exact, which is cheaper here than closing the bounds with landmarks");
-    return new RoundingBounds(exact, tolerance).scores(job);
+    try {
+      return new RoundingBounds(exact, tolerance).scores(job);
+    } catch (ToleranceException e) {
+      if (exact.equals(dense) || !job.memory().fits(dense.doubles(job))) {
+        throw e;
+      }
+      job.log().note("solved again by the dense method, which may allow less for rounding");
+      return new RoundingBounds(dense, tolerance).scores(job);
+    }
   }
 }

@@ -23,6 +23,7 @@ final class KalmanSmoother implements Factorization {
   private static final int RUN = 1 << 14;
 
   private final Problem problem;
+  private final Arena arena;
   private final Solver dense;
   private final int states;
   private final int area;
@@ -42,8 +43,15 @@ final class KalmanSmoother implements Factorization {
   /** Like {@link #fromLeft}, and made for the first query. */
   private double @Nullable [] explainedFromLeft;
 
-  /** The points are distinct. {@code dense} solves the same problem. */
-  KalmanSmoother(Job job, Problem problem, Solver dense) {
+  /** Made for the first minimising function. */
+  private @Nullable Factorization denseFit;
+
+  /**
+   * The points are distinct. {@code dense} solves the same problem, in an arena that outlives this
+   * fit.
+   */
+  KalmanSmoother(Job job, Arena arena, Problem problem, Solver dense) {
+    this.arena = arena;
     this.problem = problem;
     this.dense = dense;
     double nu = problem.kernel().profile().halfIntegerOrder();
@@ -74,6 +82,12 @@ final class KalmanSmoother implements Factorization {
             passBackward(job);
           }
         });
+  }
+
+  /** What the scores take: two square matrices and a few numbers for each point. */
+  static double heapBytes(Problem problem) {
+    double states = problem.kernel().profile().halfIntegerOrder() + 0.5;
+    return (2 * states * states + 8) * Double.BYTES * problem.size();
   }
 
   private void passForward(Job job, double @Nullable [] explained) {
@@ -163,9 +177,13 @@ final class KalmanSmoother implements Factorization {
   /** The smoother carries no means, so this factors the dense matrix. */
   @Override
   public double[] minimizer(Job job, PointSet z, PointSet at) {
-    try (Arena arena = job.arena()) {
-      return dense.fit(job, arena).minimizer(job, z, at);
+    if (denseFit == null) {
+      try (Arena building = job.arena()) {
+        denseFit = dense.fit(job, building);
+        arena.onClose(building.keep()::close);
+      }
     }
+    return denseFit.minimizer(job, z, at);
   }
 
   private interface Local {

@@ -25,7 +25,8 @@ public record LineSolver(Problem problem, Solver dense) implements Solver {
     return problem.kernel().dimension() == 1
         && !Double.isNaN(problem.kernel().profile().halfIntegerOrder())
         && problem.size() <= MOST_POINTS
-        && problem.mu() >= SMALLEST_RIDGE;
+        && problem.mu() >= SMALLEST_RIDGE
+        && KalmanSmoother.heapBytes(problem) <= 0.75 * (double) Runtime.getRuntime().maxMemory();
   }
 
   /** None of the work is a device's. */
@@ -47,7 +48,7 @@ public record LineSolver(Problem problem, Solver dense) implements Solver {
   @Override
   public Factorization fit(Job job, Arena arena) {
     job.log().note("solved on a line, by a Kalman smoother on the host");
-    return new KalmanSmoother(job, problem, dense);
+    return new KalmanSmoother(job, arena, problem, dense);
   }
 
   @Override

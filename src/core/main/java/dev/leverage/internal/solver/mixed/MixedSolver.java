@@ -64,7 +64,11 @@ public record MixedSolver(Problem problem, long seed, Solver float64) implements
     if (!IntStream.range(0, problem.size())
         .mapToDouble(i -> problem.points().amplitude(i) / root)
         .allMatch(a -> a < WIDEST_AMPLITUDE && a > 1 / WIDEST_AMPLITUDE)) {
-      return inFloat64(job, "lambda over a weight leaves the range of float32");
+      return inFloat64(
+          job,
+          "lambda = "
+              + problem.lambda()
+              + " and a row's weight differ by a factor above 1e16, which is too much for float32");
     }
     job.memory()
         .require(
@@ -141,9 +145,16 @@ public record MixedSolver(Problem problem, long seed, Solver float64) implements
         String.format(
             Locale.ROOT,
             "estimated relative error %.1e (99th percentile) and %.1e (largest)",
-            errors.percentile99(),
-            errors.largest());
-    job.log().note("mixed precision with a head of " + head.rank() + " rows, " + estimate);
+            Math.max(errors.percentile99(), rounding),
+            Math.max(errors.largest(), rounding));
+    job.log()
+        .note(
+            "mixed precision with a head of "
+                + head.rank()
+                + " rows at lambda = "
+                + problem.lambda()
+                + ", "
+                + estimate);
     if (!errors.meetTargets()) {
       job.log()
           .warn(

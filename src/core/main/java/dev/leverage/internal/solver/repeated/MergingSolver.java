@@ -136,7 +136,8 @@ public final class MergingSolver implements Solver {
   }
 
   private void note(Job job) {
-    job.log().note("repeated rows merged: " + groups.count() + " of " + shares.length + " differ");
+    job.log()
+        .note("repeated rows merged: " + groups.count() + " distinct ones among " + shares.length);
   }
 
   private ScoreEstimate shareOut(ScoreEstimate merged) {

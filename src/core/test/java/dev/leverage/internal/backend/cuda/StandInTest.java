@@ -3,14 +3,18 @@ package dev.leverage.internal.backend.cuda;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.leverage.BackendException;
+import dev.leverage.Engine;
 import dev.leverage.internal.backend.Arena;
 import dev.leverage.internal.backend.Backend;
 import dev.leverage.internal.backend.BufferPool;
 import dev.leverage.internal.backend.Matrix;
 import dev.leverage.internal.backend.Op;
 import dev.leverage.internal.backend.Side;
+import dev.leverage.testing.Cases;
 import dev.leverage.testing.Fork;
 import dev.leverage.testing.TestBackend;
 import java.io.IOException;
@@ -114,7 +118,7 @@ class StandInTest {
   @ParameterizedTest
   @CsvSource({
     "13, 90, , '', 0, 2",
-    "13, 120, 1, ', float64 emulation allowed', 5, 64",
+    "13, 120, 1, ', float64 emulation allowed', 4, 64",
     "13, 75, 1, ', float64 emulation unavailable', 0, 64",
     "12, 80, 1, ', float64 emulation unavailable', 0, 2"
   })
@@ -131,6 +135,25 @@ class StandInTest {
     assertEquals(15.4 - workspaceGiB, Double.parseDouble(lines.get(1)), 0.1);
     assertEquals(workspaceGiB > 0 ? 1 : 0, Double.parseDouble(lines.get(2)));
     assertEquals(speedup, Integer.parseInt(lines.get(3)));
+  }
+
+  @Test
+  void mixedPrecisionIsRefusedWhereTheLibrariesWouldUseTf32() {
+    Map<String, String> environment = StandIn.of(13).environment();
+    environment.put(CudaBackend.TF32, "1");
+    StandIn.run(environment, UnderTf32.class).succeeded();
+  }
+
+  static final class UnderTf32 {
+    public static void main(String[] arguments) {
+      try (Engine engine = TestBackend.engine()) {
+        String message =
+            assertThrows(BackendException.class, () -> Cases.checkMixedChain(engine, 64))
+                .getMessage();
+        assertTrue(message.contains(CudaBackend.TF32), message);
+        Cases.checkChain(engine, 33);
+      }
+    }
   }
 
   /** Prints the device, its free GiB, how often a math mode was set, and float32's gain. */
