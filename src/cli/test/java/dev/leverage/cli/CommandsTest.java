@@ -157,7 +157,8 @@ class CommandsTest {
     Cli mixed = Cli.run("scores", table, "--precision mixed");
     assertClose(exact, mixed.column("score"), 1e-5);
     assertTrue(mixed.err().contains("mixed precision with a head of"), mixed::err);
-    Cli.run("scores", table, "--precision mixed --method approximate").failed(2, "exact method");
+    Cli.run("scores", table, "--precision mixed --method approximate")
+        .failed(2, "is for exact scores");
   }
 
   @Test
@@ -166,7 +167,7 @@ class CommandsTest {
         Cli.file(
             folder,
             "large.csv",
-            IntStream.range(0, 700_000).mapToObj(i -> i + "," + i % 7).toArray(String[]::new));
+            IntStream.range(0, 700_000).mapToObj(i -> i + " " + i % 7).toArray(String[]::new));
     Cli.run("scores", table, "--backend cpu --length-scale 1")
         .failed(1, "needed", "free", "--method approximate");
   }
