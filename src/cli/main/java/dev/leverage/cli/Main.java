@@ -1,6 +1,7 @@
 package dev.leverage.cli;
 
 import dev.leverage.BackendException;
+import dev.leverage.InsufficientMemoryException;
 import dev.leverage.ToleranceException;
 import dev.leverage.cli.io.ClosedOutputException;
 import java.io.UncheckedIOException;
@@ -97,7 +98,9 @@ public final class Main {
       return FAILURE; // the reader has left, as head does, and needs no message
     } catch (IllegalArgumentException e) {
       return fail(command, e, e.getMessage(), BAD_INPUT);
-    } catch (BackendException | ToleranceException | UncheckedIOException e) {
+    } catch (InsufficientMemoryException | ToleranceException e) {
+      return fail(command, e, withFlags(String.valueOf(e.getMessage())), FAILURE);
+    } catch (BackendException | UncheckedIOException e) {
       return fail(command, e, e.getMessage(), FAILURE);
     } catch (OutOfMemoryError e) {
       return fail(
@@ -110,6 +113,13 @@ public final class Main {
     } catch (RuntimeException | LinkageError e) {
       return fail(command, e, "internal failure: " + e + ". --verbose shows where", FAILURE);
     }
+  }
+
+  /** The library's advice names methods, and this adds the flags that choose them. */
+  private static String withFlags(String advice) {
+    return advice
+        .replace("the approximate method", "the approximate method (--method approximate)")
+        .replace("Use landmarks", "Use landmarks (--landmarks M)");
   }
 
   private static int fail(

@@ -170,6 +170,8 @@ class CommandsTest {
             IntStream.range(0, 700_000).mapToObj(i -> i + " " + i % 7).toArray(String[]::new));
     Cli.run("scores", table, "--backend cpu --length-scale 1")
         .failed(1, "needed", "free", "--method approximate");
+    Cli.run("regress", table, "--backend cpu --length-scale 1 --target 2")
+        .failed(1, "--landmarks M");
   }
 
   @Test
