@@ -207,6 +207,7 @@ class OperationsTest {
   /** One running sum in float32 would drop each of the small terms. */
   @ParameterizedTest
   @EnumSource
+  @Tag("heavy")
   void longSumsInFloat32AreAddedInBlocks(Op op) {
     precision = Precision.FLOAT32;
     double[][] row = Plain.matrix(1, 4097, (i, j) -> j == 0 ? 1 : 0x1p-13);
