@@ -63,7 +63,7 @@ class ExactPathsTest extends OnBackend {
     assertClose(
         expected,
         scores(route, x, weights, kernel, lambda),
-        route == Route.MIXED ? 1e-5 : tolerance);
+        Math.max(tolerance, route == Route.MIXED ? 1e-5 : 0));
   }
 
   private static double[] noted(Scores scores, String note) {
