@@ -13,3 +13,12 @@ KERNEL add(int rows, int cols, double value, MATRIX(a)) {
     AT(a, entry % rows, entry / rows) += value;
   }
 }
+
+KERNEL whiten_rows(int rows, int cols, double mu, INPUT(amplitudes), INPUT(squares), MATRIX(a)) {
+  const int64 entry = GROUP * BLOCK + THREAD;
+  if (entry < (int64)rows * cols) {
+    const int64 i = entry % rows;
+    const double rest = AT(amplitudes, i, 0) * AT(amplitudes, i, 0) - AT(squares, i, 0);
+    AT(a, i, entry / rows) /= sqrt((rest < 0 ? 0 : rest) + mu);
+  }
+}

@@ -1,12 +1,14 @@
-"""Approximate scores at default settings against exact ones. Usage: approximate.py [DATA]"""
+"""Approximate scores against exact ones, and against another release at its accuracy.
 
-import re
+Usage: approximate.py LAUNCHER [DATA], where LAUNCHER is the other release's bin/leverage.
+"""
+
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
 from product import Array, build, errors, header, leverage, outlier_sets, regression_sets, row
+from shapes import normal
 
 # nu, length scale, d and lambda, each on 6,000 normal points.
 GENERATED = [
@@ -20,7 +22,7 @@ GENERATED = [
 
 def cases(data: Path | None) -> Iterator[tuple[str, Array, list[object]]]:
     for nu, scale, d, lam in GENERATED:
-        x = np.random.default_rng(d).standard_normal((6000, d))
+        x = normal(6000, d)
         options: list[object] = ["--nu", nu, "--length-scale", scale, "--lambda", lam]
         yield f"normal, ν = {nu}, l = {scale}, d = {d}, λ = {lam:g}", x, options
     if data is not None:
@@ -30,19 +32,23 @@ def cases(data: Path | None) -> Iterator[tuple[str, Array, list[object]]]:
                 yield f"{name}, standardised, λ = 1e-5", x, ["--standardize", "--lambda", 1e-5]
 
 
-def main(data: Path | None) -> None:
+def main(other: Path, data: Path | None) -> None:
     build()
-    header(["Points", "Rows", "Landmarks", "Median", "99th", "Own estimate", "Seconds", "Exact"])
+    build(other)
+    header(["Points", "Rows", "Exact", "Other release", "At its accuracy", "By default"])
     for name, x, options in cases(data):
         exact = leverage("scores", x, *options)
-        run = leverage("scores", x, *options, "--method", "approximate")
-        said = re.search(r"(\d+) landmarks.*error (\S+) \(median\) and (\S+) \(", run.notes)
-        assert said is not None
-        median, tail = errors(run.columns[:, 0], exact.columns[:, 0])
-        own = f"{float(said[2]):.1%}, {float(said[3]):.1%}"
-        times = f"{run.seconds:.1f}", f"{exact.seconds:.1f}"
-        row(name, f"{len(x):,}", said[1], f"{median:.1%}", f"{tail:.1%}", own, *times)
+        line = [*options, "--method", "approximate"]
+        before = leverage("scores", x, *line, launcher=other)
+        median, tail = errors(before.columns[:, 0], exact.columns[:, 0])
+        runs = [
+            before,
+            leverage("scores", x, *line, "--accuracy", max(median, tail / 8)),
+            leverage("scores", x, *line),
+        ]
+        cells = [run.summary(exact.columns[:, 0]) for run in runs]
+        row(name, f"{len(x):,}", f"{exact.seconds:.1f} s", *cells)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]) if len(sys.argv) > 1 else None)
+    main(Path(sys.argv[1]), Path(sys.argv[2]) if len(sys.argv) > 2 else None)

@@ -1,5 +1,7 @@
 """BLESS (Rudi, Calandriello, Carratino and Rosasco 2018) in NumPy, written from the method."""
 
+import time
+
 import numpy as np
 from product import Array
 from scipy.linalg import cholesky
@@ -46,3 +48,15 @@ def bless(x: Array, nu: float, lam: float, oversampling: float) -> Array:
         drawn[np.argmax(chances)] = True
         centres, weights = candidates[drawn], 1 / (len(candidates) * chances[drawn])
     return estimate(x, centres, weights, nu, lam) / n
+
+
+def bless_in(seconds: float, x: Array, nu: float, lam: float) -> tuple[Array, float]:
+    """BLESS with its oversampling raised until it takes at least this long."""
+    oversampling = 1.0
+    while True:
+        start = time.perf_counter()
+        scores = bless(x, nu, lam, oversampling)
+        taken = time.perf_counter() - start
+        if taken >= seconds:
+            return scores, taken
+        oversampling *= min(4, max(1.15, (seconds / taken) ** 0.7))

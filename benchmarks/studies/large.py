@@ -1,18 +1,30 @@
-"""Large n: growth, BLESS at equal time, and guaranteed bounds. Usage: large.py [PART...]"""
+"""Approximate and bounded scores of many points.
+
+Usage: large.py PART [PATH], where the parts are
+  million [LAUNCHER]  up to ten million points, beside BLESS and another release's bin/leverage
+  protein DATA        a real table
+  shapes              clusters and curved sheets
+  bless               BLESS at equal time
+  regression          scikit-learn's Nystroem
+  tolerance           guaranteed bounds
+"""
 
 import re
 import sys
 import time
+from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
-from bless import bless
-from product import Array, Run, build, errors, header, leverage, row
+from bless import bless_in
+from product import Array, Run, build, errors, header, leverage, regression_sets, row
+from scipy.linalg import solve
+from scipy.linalg.blas import dsyrk
+from shapes import clusters, normal, sheet
+from sklearn.kernel_approximation import Nystroem
 
 PROBES = 2000
-
-
-def normal(n: int, d: int) -> Array:
-    return np.random.default_rng(d).standard_normal((n, d))
+COLUMNS = ["Points", "Seconds", "Peak MB", "Landmarks", "Error", "Stated"]
 
 
 def settings(nu: float, scale: float, lam: float) -> list[object]:
@@ -23,55 +35,134 @@ def landmarks(run: Run) -> str:
     return str(re.findall(r"(\d+) landmarks", run.notes)[0])
 
 
-def binned_reference(x: Array, options: list[object], width: float) -> Array:
+def percent(median: float, tail: float) -> str:
+    return f"{median:.2%} ({tail:.1%})"
+
+
+def report(name: str, run: Run, reference: Array | None = None) -> None:
+    """A row of the table. Without a reference, the run is exact."""
+    cells = ["", "", ""]
+    if reference is not None:
+        stated = re.findall(r"error (\S+) \(median\) and (\S+) \(", run.notes)[0]
+        error = errors(run.columns[: len(reference), 0], reference)
+        cells = [landmarks(run), percent(*error), percent(*map(float, stated))]
+    row(name, f"{run.seconds:.1f}", round(run.peak / 1e6), *cells)
+
+
+def binned_reference(
+    latent: Array, width: float, options: list[object], bend: Callable[[Array], Array] = np.asarray
+) -> Array:
     """Scores of the first rows, from an exact fit to the weighted centroids of small cubes."""
-    _, cube, counts = np.unique(
-        np.floor(x / width), axis=0, return_inverse=True, return_counts=True
-    )
-    centroids = [np.bincount(cube, column) / counts for column in x.T]
-    table = np.column_stack([*centroids, counts / len(x)])
-    run = leverage("christoffel", table, *options, "--weights", table.shape[1], at=x[:PROBES])
-    return run.columns[:, 0] / len(x)
+    keys = np.floor(latent / width) @ 1000.0 ** np.arange(latent.shape[1])
+    _, cube, counts = np.unique(keys, return_inverse=True, return_counts=True)
+    centroids = np.column_stack([np.bincount(cube, column) / counts for column in latent.T])
+    table = np.column_stack([bend(centroids), counts / len(latent)])
+    at = bend(latent[:PROBES])
+    run = leverage("christoffel", table, *options, "--weights", table.shape[1], at=at)
+    return run.columns[:, 0] / len(latent)
 
 
-def bless_in(seconds: float, x: Array, nu: float, lam: float, first: float) -> tuple[Array, float]:
-    """BLESS with its oversampling raised until it takes at least this long."""
-    oversampling = first
-    while True:
-        start = time.perf_counter()
-        scores = bless(x, nu, lam, oversampling)
-        taken = time.perf_counter() - start
-        if taken >= seconds:
-            return scores, taken
-        oversampling *= max(1.15, (seconds / taken) ** 0.7)
-
-
-def growth() -> None:
+def million(other: str | None = None) -> None:
     options = settings(1.5, 2, 1e-4)
-    header(["Points", "Landmarks", "Seconds", "Peak MB", "Median", "99th", "Reference's doubt"])
-    for n, fixed in [(100_000, []), (1_000_000, ["--landmarks", 1024]), (1_000_000, [])]:
+    header(COLUMNS)
+    report("12,000, exact", leverage("scores", normal(12_000, 3), *options))
+    for n in (10**5, 10**7, 10**6):
         x = normal(n, 3)
-        run = leverage("scores", x, *options, "--method", "approximate", *fixed)
-        reference = binned_reference(x, options, 0.25)
-        doubt = errors(binned_reference(x, options, 0.35), reference)[0]
-        shares = [f"{e:.1%}" for e in (*errors(run.columns[:PROBES, 0], reference), doubt)]
-        rank = landmarks(run) + (", fixed" if fixed else "")
-        row(f"{n:,}", rank, f"{run.seconds:.1f}", round(run.peak / 1e6), *shares)
-    scores, taken = bless_in(run.seconds, x / 2, 1.5, 1e-4, 6)
-    shares = [f"{e:.1%}" for e in errors(scores[:PROBES], reference)]
-    row(f"{n:,} by BLESS", "", f"{taken:.1f}", "", *shares, "")
+        run = leverage("scores", x, *options, "--accuracy", 0.01)
+        reference = binned_reference(x, 0.25, options)
+        report(f"{n:,}", run, reference)
+    doubt = errors(binned_reference(x, 0.35, options), reference)
+    row("A coarser reference", "", "", "", percent(*doubt), "")
+    scores, taken = bless_in(run.seconds, x / 2, 1.5, 1e-4)
+    row("BLESS", f"{taken:.1f}", "", "", percent(*errors(scores[:PROBES], reference)), "")
+    if other is not None:
+        build(Path(other))
+        run = leverage("scores", x, *options, "--method", "approximate", launcher=Path(other))
+        report("The other release", run, reference)
+
+
+def protein(data: str) -> None:
+    x = next(x for name, x, _ in regression_sets(Path(data)) if name == "protein")
+    header(COLUMNS)
+    options = ["--standardize", "--lambda", 1e-5]
+    exact = leverage("scores", x, *options)
+    report("protein, exact", exact)
+    report("λ = 1e-5", leverage("scores", x, *options, "--accuracy", 0.03), exact.columns[:, 0])
+    options = ["--standardize", "--lambda", 1e-3]
+    reference = leverage("scores", x, *options, "--precision", "mixed").columns[:, 0]
+    report("λ = 1e-3", leverage("scores", x, *options, "--accuracy", 0.03), reference)
+
+
+def shapes() -> None:
+    header(COLUMNS)
+    for name, x, options in [
+        ("18,000 in clusters", clusters(18_000), settings(0.5, 2, 1e-5)),
+        ("18,000 in 300 columns", sheet(normal(18_000, 2), 300), ["--lambda", 1e-5]),
+    ]:
+        exact = leverage("scores", x, *options)
+        report(f"{name}, exact", exact)
+        report(name, leverage("scores", x, *options, "--accuracy", 0.04), exact.columns[:, 0])
+    options, latent = settings(1.5, 24, 1e-5), normal(100_000, 2)
+    report("16,000 in 3 columns, exact", leverage("scores", normal(16_000, 3)))
+    run = leverage("scores", sheet(latent, 768), *options, "--accuracy", 0.04)
+    reference = binned_reference(latent, 0.04, options, lambda z: sheet(z, 768))
+    report("100,000 in 768 columns", run, reference)
+    doubt = errors(binned_reference(latent, 0.06, options, lambda z: sheet(z, 768)), reference)
+    row("A coarser reference", "", "", "", percent(*doubt), "")
 
 
 def equal_time() -> None:
-    header(["16,000 normal points", "Seconds", "Median", "BLESS seconds", "BLESS median", "Ratio"])
-    for nu, scale, d, lam in [(0.5, 1, 3, 1e-3), (1.5, 1, 3, 1e-4), (1.5, 2, 8, 1e-4)]:
+    header(["16,000 normal points", "Option", "Leverage", "BLESS", "Ratio"])
+    for nu, scale, d, lam, choices in [
+        (0.5, 1, 3, 1e-3, ["--accuracy 0.01"]),
+        (1.5, 1, 3, 1e-4, ["--accuracy 0.01"]),
+        (1.5, 2, 8, 1e-4, ["--accuracy 0.03", "--landmarks 2048 --accuracy 0.1"]),
+    ]:
         x, options = normal(16_000, d), settings(nu, scale, lam)
         exact = leverage("scores", x, *options).columns[:, 0]
-        run = leverage("scores", x, *options, "--method", "approximate")
-        scores, taken = bless_in(run.seconds, x / scale, nu, lam, 1)
-        ours, theirs = errors(run.columns[:, 0], exact)[0], errors(scores, exact)[0]
-        cells = f"{run.seconds:.1f}", f"{ours:.1%}", f"{taken:.1f}", f"{theirs:.1%}"
-        row(f"ν = {nu}, l = {scale}, d = {d}, λ = {lam:g}", *cells, f"{theirs / ours:.1f}")
+        for choice in choices:
+            run = leverage("scores", x, *options, *choice.split())
+            scores, taken = bless_in(run.seconds, x / scale, nu, lam)
+            ours, theirs = errors(run.columns[:, 0], exact), errors(scores, exact)
+            row(
+                f"ν = {nu}, l = {scale}, d = {d}, λ = {lam:g}",
+                f"`{choice}`",
+                run.summary(exact),
+                f"{taken:.1f} s, {theirs[0]:.1%} ({theirs[1]:.1%})",
+                f"{theirs[0] / ours[0]:.1f}" if ours[1] > 1e-8 else "",
+            )
+
+
+def nystroem(x: Array, y: Array, at: Array, scale: float, lam: float) -> Array:
+    """Ridge's own normal equations, summed over blocks of Nystroem's features."""
+    features = Nystroem(gamma=0.5 / scale**2, n_components=2000, random_state=0).fit(x)
+    gram, moments = len(x) * lam * np.eye(2000, order="F"), np.zeros(2000)
+    for first in range(0, len(x), 5000):
+        block = features.transform(x[first : first + 5000])
+        gram = dsyrk(1.0, block.T, beta=1.0, c=gram, overwrite_c=True)
+        moments += y[first : first + 5000] @ block
+    predictions: Array = features.transform(at) @ solve(gram, moments, assume_a="pos")
+    return predictions
+
+
+def regression() -> None:
+    tests, scale, lam = 10_000, 1.5, 1e-7
+    x = normal(10**6 + tests, 3)
+    truth = np.sin(x[:, 0]) * np.cos(x[:, 1]) + 0.3 * x[:, 2] ** 2
+    y = truth + 0.1 * np.random.default_rng(0).standard_normal(len(x))
+    options = "--kernel", "gaussian", "--length-scale", scale, "--lambda", lam
+    table, at = np.column_stack([x, y])[tests:], x[:tests]
+    run = leverage("regress", table, "--target", 4, *options, "--method", "approximate", at=at)
+    start = time.perf_counter()
+    theirs = nystroem(x[tests:], y[tests:], at, scale, lam)
+    taken = time.perf_counter() - start
+    header(["Program", "Seconds", "Test error", "Error from the function without noise"])
+    for name, seconds, got in [
+        ("Leverage", run.seconds, run.columns[:, 0]),
+        ("Nystroem", taken, theirs),
+    ]:
+        misses = [f"{np.sqrt(np.mean((got - want[:tests]) ** 2)):.5f}" for want in (y, truth)]
+        row(name, f"{seconds:.1f}", *misses)
 
 
 def tolerance() -> None:
@@ -89,7 +180,15 @@ def tolerance() -> None:
 
 
 if __name__ == "__main__":
-    PARTS = {"growth": growth, "bless": equal_time, "tolerance": tolerance}
+    PARTS: dict[str, Callable[..., None]] = {
+        "million": million,
+        "protein": protein,
+        "shapes": shapes,
+        "bless": equal_time,
+        "regression": regression,
+        "tolerance": tolerance,
+    }
+    if len(sys.argv) < 2 or sys.argv[1] not in PARTS:
+        sys.exit(__doc__)
     build()
-    for part in sys.argv[1:] or PARTS:
-        PARTS[part]()
+    PARTS[sys.argv[1]](*sys.argv[2:])

@@ -1,6 +1,5 @@
 """What the studies share: running the command line, the public data sets, and printing tables."""
 
-import os
 import subprocess
 import tempfile
 import time
@@ -24,33 +23,39 @@ class Run:
     seconds: float
     peak: int
 
+    def summary(self, exact: Array) -> str:
+        """The time, and the errors of the first rows."""
+        median, tail = errors(self.columns[: len(exact), 0], exact)
+        error = "exact" if tail < 1e-8 else f"{median:.1%} ({tail:.1%})"
+        return f"{self.seconds:.1f} s, {error}"
 
-def leverage(command: str, table: Array, *options: object, at: Array | None = None) -> Run:
+
+def leverage(
+    command: str, table: Array, *options: object, at: Array | None = None, launcher: Path = LAUNCHER
+) -> Run:
     """Runs a command on an array, through .npy files."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         np.save(folder / "in.npy", table)
-        line = [LAUNCHER, command, folder / "in.npy", "-o", folder / "out.npy", *options]
+        # A child of this process would inherit its peak memory, so GNU time starts the command.
+        line: list[object] = ["time", "-f", "%M", "-o", folder / "peak"]
+        line += [launcher, command, folder / "in.npy", "-o", folder / "out.npy", *options]
         if at is not None:
             np.save(folder / "at.npy", at)
             line += ["--at", folder / "at.npy"]
-        with (folder / "notes").open("w") as notes:
-            start = time.perf_counter()
-            process = subprocess.Popen([str(word) for word in line], stderr=notes)
-            _, status, usage = os.wait4(process.pid, 0)
-            seconds = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
-        said = (folder / "notes").read_text()
+        start = time.perf_counter()
+        process = subprocess.run(list(map(str, line)), capture_output=True, text=True, check=False)
+        seconds = time.perf_counter() - start
         if process.returncode != 0:
-            raise RuntimeError(said)
+            raise RuntimeError(process.stderr)
         result = np.load(folder / "out.npy")
         columns = result if command == "tune" else result[:, 1:]
-        return Run(columns, said, seconds, usage.ru_maxrss * 1024)
+        return Run(columns, process.stderr, seconds, int((folder / "peak").read_text()) * 1024)
 
 
-def build() -> None:
+def build(launcher: Path = LAUNCHER) -> None:
     """Lets the launcher build now, so that no timing includes it."""
-    leverage("scores", np.eye(3))
+    leverage("scores", np.eye(3), launcher=launcher)
 
 
 def outlier_sets(data: Path) -> Iterator[tuple[str, Array, Array]]:

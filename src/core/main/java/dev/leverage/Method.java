@@ -14,7 +14,7 @@ public final class Method {
   }
 
   private Method(Kind kind, int rank, @Nullable PointSet landmarks, double tolerance) {
-    this(new SolverChoice(kind, rank, landmarks, tolerance, 0, false));
+    this(new SolverChoice(kind, rank, landmarks, tolerance, 0, false, SolverChoice.USUAL_ACCURACY));
   }
 
   /**
@@ -26,8 +26,9 @@ public final class Method {
   }
 
   /**
-   * Randomly pivoted landmarks plus the local residual, in time linear in n and memory O(nd + m²).
-   * It chooses the number m of landmarks itself, and estimates its own error.
+   * Near landmarks plus the local residual, in time linear in n. It chooses the number of landmarks
+   * that its {@linkplain #withAccuracy accuracy} takes, and estimates its own error. Where exact
+   * results are cheaper, it gives those and says so in a note.
    *
    * @return the method
    */
@@ -36,9 +37,9 @@ public final class Method {
   }
 
   /**
-   * The approximate method with a given number of landmarks.
+   * The approximate method with a given number of landmarks. The exact method never takes over.
    *
-   * @param landmarks from 1 to 8,192. Fewer are used where they leave no residual
+   * @param landmarks from 1 to 8,192. Fewer are used where there are fewer distinct points
    * @return the method
    */
   public static Method approximate(int landmarks) {
@@ -73,7 +74,7 @@ public final class Method {
   }
 
   /**
-   * The exact method for up to 10,000 distinct points or where it takes O(n), and otherwise the
+   * The exact method for up to 6,000 distinct points or where it takes O(n), and otherwise the
    * approximate one. The result's {@link Provenance} says which. A later release may move the
    * threshold.
    *
@@ -91,6 +92,19 @@ public final class Method {
    */
   public Method withSeed(long seed) {
     return new Method(choice.withSeed(seed));
+  }
+
+  /**
+   * Sets the aim of the approximate method: a median relative error of at most this, and a 99th
+   * percentile of at most 8 times this. The default is 0.03. A result that misses the aim by far
+   * has a warning.
+   *
+   * @param accuracy between 0 and 1, such as 0.01 for 1%
+   * @return the same method with that aim
+   * @throws IllegalArgumentException unless this method is approximate or {@link #automatic}
+   */
+  public Method withAccuracy(double accuracy) {
+    return new Method(choice.withAccuracy(accuracy));
   }
 
   /**

@@ -38,7 +38,25 @@ public final class Regression {
               null,
               0,
               seed,
-              false);
+              false,
+              SolverChoice.USUAL_ACCURACY);
+      return new Options(choice, settings.intercept(), settings.leaveOneOut());
+    }
+
+    /**
+     * Fits by this method, in place of any landmarks. The approximate method takes time linear in
+     * n, and keeps what the rows near a point add to the landmarks.
+     *
+     * @param method exact, approximate or automatic
+     * @return the changed settings
+     * @throws IllegalArgumentException for a tolerance or mixed precision, which only scores have
+     */
+    public Options withMethod(Method method) {
+      SolverChoice choice = method.choice();
+      if (choice.kind() == SolverChoice.Kind.TOLERANCE || choice.mixed()) {
+        throw new IllegalArgumentException(
+            "a regression takes no tolerance and no mixed precision, which only scores have");
+      }
       return new Options(choice, settings.intercept(), settings.leaveOneOut());
     }
 
@@ -112,7 +130,10 @@ public final class Regression {
     return fit.slopes().clone();
   }
 
-  /** {@return the indices of the points that are landmarks, and none for an exact regression} */
+  /**
+   * {@return the indices of the points that are landmarks, and none without {@link
+   * Options#withLandmarks}}
+   */
   public int[] landmarks() {
     return fit.landmarks().clone();
   }

@@ -1,6 +1,7 @@
 package dev.leverage;
 
 import static dev.leverage.testing.Checks.assertClose;
+import static dev.leverage.testing.Checks.assertNoted;
 import static dev.leverage.testing.Checks.assertRefused;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -10,6 +11,7 @@ import dev.leverage.testing.Cases;
 import dev.leverage.testing.OnBackend;
 import dev.leverage.testing.Plain;
 import java.util.Arrays;
+import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -46,6 +48,45 @@ class ApproximateTest extends OnBackend {
             assertClose(exact.leverage(queries).values(), fit.leverage(queries).values(), 1e-8);
           }
         });
+  }
+
+  @Test
+  void aRegressionIsExactWhenLandmarksLeaveNoResidual() {
+    double[][] places = Cases.normal(15, 2, 1);
+    SplittableRandom random = new SplittableRandom(2);
+    Points points =
+        Points.of(IntStream.range(0, 60).mapToObj(i -> places[i % 15]).toArray(double[][]::new))
+            .withWeights(random.doubles(60, 0.1, 2).toArray());
+    double[] y = random.doubles(60, 4, 6).toArray();
+    Points queries = Points.of(Cases.normal(9, 2, 3));
+    Regression.Options plain = Regression.Options.defaults();
+    onTinyTiles(
+        tiled -> {
+          for (Regression.Options options : List.of(plain, plain.withIntercept())) {
+            Regression exact = tiled.regress(points, y, KERNEL, 0.3, options);
+            Regression got =
+                tiled.regress(points, y, KERNEL, 0.3, options.withMethod(Method.approximate(20)));
+            assertNoted(got.provenance(), "approximate with 15 landmarks");
+            assertClose(exact.predict(queries), got.predict(queries), 1e-7);
+            assertClose(exact.fitted(), got.fitted(), 1e-7);
+            assertClose(exact.leaveOneOutResiduals(), got.leaveOneOutResiduals(), 1e-6);
+          }
+        });
+  }
+
+  @Test
+  void exactScoresTakeOverWhereTheyAreCheaper() {
+    Scores scores = engine.scores(Cases.T, Kernel.laplace(1), 0.1, Method.approximate());
+    assertNoted(scores.provenance(), "exact, which is cheaper");
+    assertClose(Cases.scoresOfT(), scores.values(), 1e-12);
+  }
+
+  @Test
+  void badAccuraciesAreRefused() {
+    for (double bad : new double[] {0, -0.1, 1, Double.NaN}) {
+      assertRefused(() -> Method.approximate().withAccuracy(bad), "between 0 and 1");
+    }
+    assertRefused(() -> Method.exact().withAccuracy(0.1), "approximate method");
   }
 
   @Test

@@ -146,7 +146,7 @@ class FitTest extends OnBackend {
     assertRefused(
         () -> leverage(Cases.DENSE_T, LAPLACE, 1e-18, Cases.DENSE_T),
         "lambda = 1.0E-18 is too small");
-    try (Fit approximate = engine.fit(Cases.T, LAPLACE, 0.1, Method.approximate())) {
+    try (Fit approximate = engine.fit(Cases.T, LAPLACE, 0.1, Method.approximate(2))) {
       assertThrows(
           IllegalStateException.class, () -> approximate.minimizer(new double[1], Cases.T));
     }

@@ -156,6 +156,7 @@ public final class Kit implements Callable<Integer> {
                   ? "no Python with PyTorch was found (--python)"
                   : "there is no run on CUDA or the CPU to compare with"));
     }
+    steps.java("Many points on " + kind, 0.25, kind, ManyPoints.class);
     steps.java("Other operations on " + kind, 0.15, kind, Operations.class);
   }
 

@@ -178,6 +178,22 @@ public final class Operations {
         1,
         p -> engine.scores(p, KERNEL, 1e-2, Method.approximate(512)).values());
     add(
+        "approximate scores to 1%, d = 3, cells",
+        4096,
+        1 << 20,
+        1,
+        n -> {
+          Points space = Points.of(Cases.normal(n, 3, n));
+          return () ->
+              engine
+                  .scores(
+                      space,
+                      Kernel.laplace(1),
+                      0.05 / n,
+                      Method.approximate(128).withAccuracy(0.01))
+                  .values();
+        });
+    add(
         "scores to a tolerance of 0.1, d = 2",
         4096,
         1 << 20,
@@ -286,6 +302,14 @@ public final class Operations {
         1 << 20,
         1,
         (p, y) -> engine.regress(p, y, KERNEL, LAMBDA, landmarks).fitted());
+    var approximate =
+        Regression.Options.defaults().withIntercept().withMethod(Method.approximate(512));
+    onTargets(
+        "approximate regression, 512 landmarks",
+        4096,
+        1 << 20,
+        1,
+        (p, y) -> engine.regress(p, y, KERNEL, 1e-2, approximate).fitted());
     add(
         "predictions, exact regression of " + FITTED,
         1024,

@@ -63,6 +63,7 @@ final class Steps implements AutoCloseable {
         List.of(
             "--enable-native-access=ALL-UNNAMED",
             "-XX:+UseSerialGC",
+            "-XX:MaxRAMPercentage=50",
             "-XX:-CreateCoredumpOnCrash",
             "-Dfile.encoding=UTF-8",
             "-Dstdout.encoding=UTF-8",

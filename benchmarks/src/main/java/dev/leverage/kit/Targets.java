@@ -58,6 +58,14 @@ final class Targets {
         report.figure("chain." + Chain.LONGEST_MIXED),
         "in %.1f s",
         x -> true);
+    row(
+        "10^8 points approximately: in a minute",
+        report.figure("many." + ManyPoints.MOST),
+        "%.1f s",
+        x -> x <= 60);
+    row(
+        "10^8 points approximately: median error at most 2%",
+        100 * report.figure("manyError." + ManyPoints.MOST), "%.2f%%", x -> x <= 2);
     for (int n : List.of(64, 256)) {
       String shape = Batches.COUNT + "x" + n;
       row(

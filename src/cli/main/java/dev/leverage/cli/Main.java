@@ -117,9 +117,8 @@ public final class Main {
 
   /** The library's advice names methods, and this adds the flags that choose them. */
   private static String withFlags(String advice) {
-    return advice
-        .replace("the approximate method", "the approximate method (--method approximate)")
-        .replace("Use landmarks", "Use landmarks (--landmarks M)");
+    return advice.replace(
+        "the approximate method", "the approximate method (--method approximate)");
   }
 
   private static int fail(

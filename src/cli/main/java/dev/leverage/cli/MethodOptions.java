@@ -4,6 +4,7 @@ import dev.leverage.Method;
 import dev.leverage.Points;
 import dev.leverage.cli.io.Table;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The choice between exact and approximate scores. */
@@ -27,22 +28,24 @@ final class MethodOptions {
       order = 200,
       paramLabel = "NAME",
       description =
-          "exact, approximate, or auto, which is exact up to 10,000 distinct rows. Default: exact, and auto in sample and outliers.")
+          "exact, approximate, or auto, which is exact up to 6,000 distinct rows. Default: exact, and auto in sample and outliers.")
   private @Nullable Name name;
 
   @Option(
       names = "--landmarks",
-      order = 201,
+      order = 202,
       paramLabel = "M",
       description = "Approximate, with M landmarks. Default: as many as it takes.")
   private @Nullable Integer rank;
 
   @Option(
       names = "--landmarks-file",
-      order = 202,
+      order = 203,
       paramLabel = "FILE",
       description = "Approximate, with these points as the landmarks.")
   private @Nullable String file;
+
+  @Mixin private final AccuracyOption accuracy = new AccuracyOption();
 
   /** Refuses options of which one would have no effect. */
   static void check(@Nullable Name name, boolean landmarks, KernelOptions kernel) {
@@ -57,11 +60,15 @@ final class MethodOptions {
 
   /** Whether the options ask for the approximate method. */
   boolean approximates() {
-    return name == Name.APPROXIMATE || rank != null || file != null;
+    return name == Name.APPROXIMATE
+        || rank != null
+        || file != null
+        || (name == null && accuracy.isGiven());
   }
 
   /** The method that bounds the scores, which leaves the other options nothing to choose. */
   Method bounded(double tolerance, long seed) {
+    accuracy.refuseWith(true, "--tolerance");
     if (rank != null || file != null) {
       throw new IllegalArgumentException(
           "--tolerance chooses its own landmarks: leave out --landmarks and --landmarks-file");
@@ -79,14 +86,12 @@ final class MethodOptions {
       throw new IllegalArgumentException("give --landmarks or --landmarks-file, not both");
     }
     check(name, rank != null || file != null, command.kernelOptions);
-    Method method = usual;
+    Method method = accuracy.method(name, usual, command.kernelOptions);
     if (file != null) {
       method = Method.approximate(Points.wrapColumns(command.queries(file, training).features()));
     } else if (rank != null) {
       method = Method.approximate(rank);
-    } else if (name != null) {
-      method = name.method();
     }
-    return method.withSeed(command.seed);
+    return accuracy.appliedTo(method).withSeed(command.seed);
   }
 }

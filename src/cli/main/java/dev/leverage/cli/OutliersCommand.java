@@ -15,7 +15,7 @@ import picocli.CommandLine.Option;
 
 @Command(
     description =
-        "Ranks rows from the most outlying, and flags the outliers. It standardises, uses the Laplace kernel, and is exact up to 10,000 rows.",
+        "Ranks rows from the most outlying, and flags the outliers. It standardises, uses the Laplace kernel, and is exact up to 6,000 rows.",
     footer = "  leverage outliers table.csv --exclude id")
 final class OutliersCommand extends TableCommand {
   private static final double USUAL_LAMBDA = 0.01;

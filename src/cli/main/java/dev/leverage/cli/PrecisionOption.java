@@ -12,7 +12,7 @@ final class PrecisionOption {
 
   @Option(
       names = "--precision",
-      order = 204,
+      order = 205,
       paramLabel = "NAME",
       description =
           "Of exact scores: double, or mixed, which is faster and keeps about five digits. Default: double.")

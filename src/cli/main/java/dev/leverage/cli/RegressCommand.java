@@ -47,8 +47,8 @@ final class RegressCommand extends TableCommand {
   List<Column> results() {
     Kernel kernel = kernel(NU, ridgeOptions.intercept);
     double chosen = lambda(lambda);
-    Regression.Options options =
-        at == null ? ridgeOptions.options(seed) : ridgeOptions.options(seed).withoutLeaveOneOut();
+    Regression.Options all = ridgeOptions.options(kernelOptions, seed);
+    Regression.Options options = at == null ? all : all.withoutLeaveOneOut();
     Table table = read(target);
     Table queries = queries(at, table);
     Result result =

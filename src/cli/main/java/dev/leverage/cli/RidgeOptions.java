@@ -1,16 +1,27 @@
 package dev.leverage.cli;
 
+import dev.leverage.Method;
 import dev.leverage.Regression;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The settings of a regression. */
 final class RidgeOptions {
   @Option(
+      names = "--method",
+      order = 200,
+      paramLabel = "NAME",
+      description = "exact, approximate or auto. Default: exact.")
+  MethodOptions.@Nullable Name name;
+
+  @Mixin final AccuracyOption accuracy = new AccuracyOption();
+
+  @Option(
       names = "--landmarks",
-      order = 201,
+      order = 202,
       paramLabel = "M",
-      description = "Use M landmarks drawn by leverage. Default: exact.")
+      description = "Keep the regression within the span of M rows drawn by leverage.")
   @Nullable Integer landmarks;
 
   @Option(
@@ -19,8 +30,15 @@ final class RidgeOptions {
       description = "Fit a constant term, which is not penalised.")
   boolean intercept;
 
-  Regression.Options options(long seed) {
-    Regression.Options options = Regression.Options.defaults();
+  /** The method, landmarks aside. */
+  Method method(KernelOptions kernel, long seed) {
+    MethodOptions.check(name, landmarks != null, kernel);
+    return accuracy.method(name, Method.exact(), kernel).withSeed(seed);
+  }
+
+  Regression.Options options(KernelOptions kernel, long seed) {
+    accuracy.refuseWith(landmarks != null, "--landmarks in a regression");
+    Regression.Options options = Regression.Options.defaults().withMethod(method(kernel, seed));
     options = intercept ? options.withIntercept() : options;
     return landmarks == null ? options : options.withLandmarks(landmarks, seed);
   }

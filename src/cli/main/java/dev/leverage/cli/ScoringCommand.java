@@ -21,7 +21,7 @@ abstract class ScoringCommand extends TableCommand {
 
   @Option(
       names = "--tolerance",
-      order = 203,
+      order = 204,
       paramLabel = "T",
       description = "Bound every score to within T, relative.")
   @Nullable Double tolerance;

@@ -34,13 +34,6 @@ final class TuneCommand extends TableCommand {
       description = "The path. Default: the powers of ten from 1e-8 to 1.")
   private @Nullable String path;
 
-  @Option(
-      names = "--method",
-      order = 200,
-      paramLabel = "NAME",
-      description = "Without a target: exact, approximate or auto. Default: exact.")
-  private MethodOptions.@Nullable Name method;
-
   @Mixin private final RidgeOptions ridgeOptions = new RidgeOptions();
   @Mixin private final PrecisionOption precision = new PrecisionOption();
 
@@ -50,15 +43,19 @@ final class TuneCommand extends TableCommand {
         path == null
             ? new double[0]
             : Arrays.stream(Numbers.list("--lambda", path)).map(this::lambda).toArray();
-    MethodOptions.check(method, ridgeOptions.landmarks != null, kernelOptions);
+    Method named = ridgeOptions.method(kernelOptions, seed);
     precision.refuseWith(kernelOptions.isLinear(), "--kernel linear");
     precision.refuseWith(target != null, "--target");
     precision.refuseWith(
-        method == MethodOptions.Name.APPROXIMATE || ridgeOptions.landmarks != null,
+        ridgeOptions.name == MethodOptions.Name.APPROXIMATE
+            || ridgeOptions.landmarks != null
+            || (ridgeOptions.name == null && ridgeOptions.accuracy.isGiven()),
         "the approximate method");
     Kernel kernel = kernel(NU, ridgeOptions.intercept);
     Tuning tuning =
-        target == null ? withoutTarget(kernel, lambdas) : withTarget(target, kernel, lambdas);
+        target == null
+            ? withoutTarget(named, kernel, lambdas)
+            : withTarget(target, kernel, lambdas);
     Report.summary(
         tuning.provenance(),
         tuning.kernel() + (path == null ? "; lambda from " + tuning.lambdas()[0] + " to 1" : ""));
@@ -74,25 +71,23 @@ final class TuneCommand extends TableCommand {
     return columns;
   }
 
-  private Tuning withoutTarget(Kernel kernel, double[] lambdas) {
+  private Tuning withoutTarget(Method named, Kernel kernel, double[] lambdas) {
     if (ridgeOptions.intercept && !kernelOptions.isLinear()) {
       throw new IllegalArgumentException("--intercept needs --target or --kernel linear");
     }
     Integer landmarks = ridgeOptions.landmarks;
-    Method named = method == null ? Method.exact() : method.method();
+
     Method chosen =
-        (landmarks == null ? precision.appliedTo(named) : Method.approximate(landmarks))
-            .withSeed(seed);
+        landmarks == null
+            ? precision.appliedTo(named)
+            : ridgeOptions.accuracy.appliedTo(Method.approximate(landmarks)).withSeed(seed);
     Table table = read();
     return engineOptions.compute(engine -> engine.tune(points(table), kernel, chosen, lambdas));
   }
 
   private Tuning withTarget(String column, Kernel kernel, double[] lambdas) {
-    if (method != null && method != MethodOptions.Name.EXACT && ridgeOptions.landmarks == null) {
-      throw new IllegalArgumentException(
-          "with --target, approximate by --landmarks M, as regress does");
-    }
-    Regression.Options options = ridgeOptions.options(seed);
+
+    Regression.Options options = ridgeOptions.options(kernelOptions, seed);
     Table table = read(column);
     return engineOptions.compute(
         engine -> engine.tune(points(table), table.extra(0), kernel, options, lambdas));

@@ -139,6 +139,9 @@ class CommandsTest {
         "scores | --intercept | --kernel linear",
         "scores | --method exact --landmarks 2 | --method approximate",
         "scores | --tolerance 0.1 --landmarks 2 | --tolerance",
+        "scores | --accuracy 0.1 --method exact | --method exact",
+        "scores | --accuracy 0.1 --tolerance 0.1 | --tolerance",
+        "scores | --accuracy 1 | between 0 and 1",
         "scores | --device 0 | --backend",
         "scores | --lamda 1 | --lambda",
         "sample | --size 0 | --size",
@@ -171,7 +174,7 @@ class CommandsTest {
     Cli.run("scores", table, "--backend cpu --length-scale 1")
         .failed(1, "needed", "free", "--method approximate");
     Cli.run("regress", table, "--backend cpu --length-scale 1 --target 2")
-        .failed(1, "--landmarks M");
+        .failed(1, "--method approximate");
   }
 
   @Test

@@ -33,9 +33,11 @@ public final class Profile {
   private static final Map<Double, Profile> TABLES = new LinkedHashMap<>();
 
   private final Form form;
+  private final boolean smooth;
   private final double[] table;
 
-  private Profile(Form form, double... table) {
+  private Profile(Form form, boolean smooth, double... table) {
+    this.smooth = smooth;
     this.form = form;
     this.table = table;
   }
@@ -43,28 +45,33 @@ public final class Profile {
   /** The Matérn profile of order nu. Infinity gives the Gaussian. */
   public static Profile matern(double nu) {
     if (nu == Double.POSITIVE_INFINITY) {
-      return new Profile(Form.GAUSSIAN);
+      return new Profile(Form.GAUSSIAN, true);
     }
     if (nu == 0.5 || nu == 1.5 || nu == 2.5) {
-      return new Profile(Form.HALF_INTEGER, 2 * nu, nu > 1 ? 1 : 0, nu > 2 ? 1.0 / 3 : 0);
+      return new Profile(Form.HALF_INTEGER, false, 2 * nu, nu > 1 ? 1 : 0, nu > 2 ? 1.0 / 3 : 0);
     }
     synchronized (TABLES) {
       if (TABLES.size() == CACHED && !TABLES.containsKey(nu)) {
         TABLES.remove(TABLES.keySet().iterator().next());
       }
       return TABLES.computeIfAbsent(
-          nu, v -> new Profile(Form.TABULATED_LOG, new Matern(v).table()));
+          nu, v -> new Profile(Form.TABULATED_LOG, v > 2.5, new Matern(v).table()));
     }
   }
 
   /** A profile that may change sign, from an {@link OctaveTable} of 1 - k. */
   public static Profile tabulated(double[] oneMinusK) {
-    return new Profile(Form.TABULATED, oneMinusK);
+    return new Profile(Form.TABULATED, false, oneMinusK);
   }
 
   /** The order nu where it is 1/2, 3/2 or 5/2, and otherwise NaN. */
   public double halfIntegerOrder() {
     return form == Form.HALF_INTEGER ? table[0] / 2 : Double.NaN;
+  }
+
+  /** Whether this is the Gaussian, or a Matérn profile of an order above 5/2. */
+  public boolean isSmooth() {
+    return smooth;
   }
 
   public Form form() {

@@ -4,7 +4,7 @@ import dev.leverage.internal.kernel.PointSet;
 import dev.leverage.internal.runtime.Job;
 
 /** A fitted function. */
-public sealed interface Predictor permits KernelExpansion, LinearFunction {
+public interface Predictor {
   /** The constant term. */
   double constant();
 

@@ -38,6 +38,6 @@ public interface Solver {
    */
   default RidgeFit regress(Job job, double[] y, boolean intercept, boolean diagonal) {
     throw new IllegalArgumentException(
-        "this method fits no regression: use the exact one, or landmarks");
+        "this method fits no regression: use the exact or the approximate one");
   }
 }

@@ -2,6 +2,7 @@ package dev.leverage.internal.task;
 
 import dev.leverage.internal.runtime.Dispatcher;
 import dev.leverage.internal.runtime.JobReport;
+import dev.leverage.internal.solver.Solver;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -29,13 +30,13 @@ public record RegularizationPath(
       double[] given) {
     Arrays.stream(given).forEach(lambda -> Lambda.check(lambda, kernel));
     TrainingSet data = new TrainingSet(points, kernel);
+    DoubleFunction<Solver> solvers = choice.solvers(data);
     return follow(
         data,
         given,
         false,
         lambda -> {
-          ScoresTask.RowScores scores =
-              ScoresTask.run(dispatcher, points, data.kernel(), lambda, choice);
+          ScoresTask.RowScores scores = ScoresTask.run(dispatcher, data, solvers.apply(lambda));
           return new PathPoint(
               lambda, scores.effectiveDimension(), Double.NaN, Double.NaN, scores.report());
         });
@@ -52,14 +53,15 @@ public record RegularizationPath(
       throw new IllegalArgumentException("tuning needs the leave-one-out residuals");
     }
     Arrays.stream(given).forEach(lambda -> Lambda.check(lambda, kernel));
-    TrainingSet data = new TrainingSet(points, kernel);
+    TrainingSet data = settings.trainingSet(points, kernel);
+    DoubleFunction<Solver> solvers = settings.choice().solvers(data);
     return follow(
         data,
         given,
         true,
         lambda -> {
           RidgeRegression regression =
-              RidgeRegression.fit(dispatcher, points, y, data.kernel(), lambda, settings);
+              RidgeRegression.fit(dispatcher, data, y, solvers.apply(lambda), settings);
           LeaveOneOut fit = regression.requireLeaveOneOut();
           if (Double.isNaN(fit.meanSquare())) {
             throw new IllegalArgumentException(

@@ -28,7 +28,11 @@ public record RidgeRegression(
     KernelSpec kernel,
     JobReport report) {
   /** What is fitted, and how. */
-  public record Settings(SolverChoice choice, boolean intercept, boolean leaveOneOut) {}
+  public record Settings(SolverChoice choice, boolean intercept, boolean leaveOneOut) {
+    TrainingSet trainingSet(WeightedPoints points, KernelSpec kernel) {
+      return new TrainingSet(points, intercept ? kernel.withIntercept() : kernel);
+    }
+  }
 
   public static RidgeRegression fit(
       Dispatcher dispatcher,
@@ -38,12 +42,11 @@ public record RidgeRegression(
       double lambda,
       Settings settings) {
     Lambda.check(lambda, kernel);
-    TrainingSet data =
-        new TrainingSet(points, settings.intercept() ? kernel.withIntercept() : kernel);
+    TrainingSet data = settings.trainingSet(points, kernel);
     return fit(dispatcher, data, y, settings.choice().solver(data, lambda), settings);
   }
 
-  private static RidgeRegression fit(
+  static RidgeRegression fit(
       Dispatcher dispatcher, TrainingSet data, double[] y, Solver solver, Settings settings) {
     return dispatcher.run(
         solver.regressionCost(),

@@ -9,6 +9,7 @@ import dev.leverage.internal.solver.RoundingBounds;
 import dev.leverage.internal.solver.Solver;
 import dev.leverage.internal.solver.approximate.ApproximateSolver;
 import dev.leverage.internal.solver.approximate.BoundedSolver;
+import dev.leverage.internal.solver.approximate.Geometry;
 import dev.leverage.internal.solver.approximate.LandmarkChoice;
 import dev.leverage.internal.solver.approximate.Landmarks;
 import dev.leverage.internal.solver.approximate.SubsetOfRegressors;
@@ -21,6 +22,7 @@ import dev.leverage.internal.solver.repeated.MergingSolver;
 import dev.leverage.internal.solver.repeated.RowGroups;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.DoubleFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,13 +32,23 @@ import org.jspecify.annotations.Nullable;
  * @param landmarks the user's own landmarks
  * @param tolerance the width that bounds must reach, or 0 where none are asked for
  * @param mixed whether dense scores may use float32
+ * @param accuracy the median relative error at which an approximation aims
  */
 public record SolverChoice(
-    Kind kind, int rank, @Nullable PointSet landmarks, double tolerance, long seed, boolean mixed) {
-  public static final SolverChoice EXACT = new SolverChoice(Kind.EXACT, 0, null, 0, 0, false);
+    Kind kind,
+    int rank,
+    @Nullable PointSet landmarks,
+    double tolerance,
+    long seed,
+    boolean mixed,
+    double accuracy) {
+  public static final double USUAL_ACCURACY = 0.03;
+
+  public static final SolverChoice EXACT =
+      new SolverChoice(Kind.EXACT, 0, null, 0, 0, false, USUAL_ACCURACY);
 
   /** The automatic choice is exact where that costs no more than this many points do densely. */
-  private static final int MOST_EXACT = 10_000;
+  private static final int MOST_EXACT = 6_000;
 
   /** The methods. */
   public enum Kind {
@@ -57,7 +69,7 @@ public record SolverChoice(
   }
 
   public SolverChoice withSeed(long other) {
-    return new SolverChoice(kind, rank, landmarks, tolerance, other, mixed);
+    return new SolverChoice(kind, rank, landmarks, tolerance, other, mixed, accuracy);
   }
 
   public SolverChoice withMixedPrecision() {
@@ -65,7 +77,19 @@ public record SolverChoice(
       throw new IllegalArgumentException(
           "mixed precision belongs to the exact method, and the method here is " + this);
     }
-    return new SolverChoice(kind, rank, landmarks, tolerance, seed, true);
+    return new SolverChoice(kind, rank, landmarks, tolerance, seed, true, accuracy);
+  }
+
+  public SolverChoice withAccuracy(double aim) {
+    if (kind != Kind.APPROXIMATE && kind != Kind.AUTOMATIC) {
+      throw new IllegalArgumentException(
+          "an accuracy belongs to the approximate method, and the method here is " + this);
+    }
+    if (!(aim > 0 && aim < 1)) {
+      throw new IllegalArgumentException(
+          "the accuracy must lie between 0 and 1, such as 0.01 for 1%, not " + aim);
+    }
+    return new SolverChoice(kind, rank, landmarks, tolerance, seed, mixed, aim);
   }
 
   /** This choice with whatever depends on the number of points decided, and noted in the set. */
@@ -84,7 +108,8 @@ public record SolverChoice(
             || exact(new Problem(data.points(), data.kernel().function(d), 1, 1)).cost().flops()
                 <= ExactSolver.flops(MOST_EXACT, d);
     SolverChoice chosen =
-        new SolverChoice(exact ? Kind.EXACT : Kind.APPROXIMATE, 0, null, 0, seed, exact && mixed);
+        new SolverChoice(
+            exact ? Kind.EXACT : Kind.APPROXIMATE, 0, null, 0, seed, exact && mixed, accuracy);
     data.notes().add(chosen + " scores, for " + n + " points");
     if (mixed && !exact) {
       data.notes().add("mixed precision does not apply to them");
@@ -94,16 +119,34 @@ public record SolverChoice(
 
   /** The solver for a training set, with any kernel. */
   public Solver solver(TrainingSet data, double lambda) {
-    return data.kernel().isLinear()
-        ? linearSolver(data, lambda, data)
-        : decidedFor(data).solver(data.problem(lambda));
+    return solvers(data).apply(lambda);
+  }
+
+  /** The solver at each lambda. They share all that does not depend on it. */
+  DoubleFunction<Solver> solvers(TrainingSet data) {
+    if (data.kernel().isLinear()) {
+      return lambda -> linearSolver(data, lambda, data);
+    }
+    SolverChoice decided = decidedFor(data);
+    Geometry geometry =
+        new Geometry(data.points(), data.kernel().function(data.points().dimension()), seed);
+    return lambda -> decided.solver(data.problem(lambda), geometry);
   }
 
   /** The solver for one problem. */
   public Solver solver(Problem problem) {
+    return solver(problem, new Geometry(problem.points(), problem.kernel(), seed));
+  }
+
+  private Solver solver(Problem problem, Geometry geometry) {
     return switch (kind) {
       case EXACT -> exact(problem);
-      case APPROXIMATE -> new ApproximateSolver(problem, new LandmarkChoice(rank, landmarks, seed));
+      case APPROXIMATE ->
+          new ApproximateSolver(
+              problem,
+              new LandmarkChoice(rank, landmarks, accuracy),
+              geometry,
+              rank > 0 ? null : exact(problem));
       case TOLERANCE ->
           new BoundedSolver(
               problem, tolerance, seed, exact(problem), new ExactSolver(problem, false));

@@ -334,6 +334,28 @@ class OperationsTest {
   }
 
   @ParameterizedTest
+  @CsvSource({"1,1", "3,19", "530,2"})
+  void whiteningDividesEachRowByTheRootOfItsVariance(int rows, int cols) {
+    aloneAndInBatches(
+        () -> {
+          double[][] a = random(rows, cols);
+          double[][] amplitudes = random(rows, 1);
+          double[][] squares = random(rows, 1); // some exceed their amplitude's square
+          Matrix view = put(a);
+          backend.whitenRows(put(amplitudes), put(squares), 0.25, view);
+          check(
+              map(
+                  a,
+                  (i, j) ->
+                      a[i][j]
+                          / Math.sqrt(
+                              Math.max(0, Math.pow(amplitudes[i][0], 2) - squares[i][0]) + 0.25)),
+              view,
+              16 * epsilon());
+        });
+  }
+
+  @ParameterizedTest
   @CsvSource({
     "0.5,1,1,1,ALL",
     "1.5,67,35,3,ALL",

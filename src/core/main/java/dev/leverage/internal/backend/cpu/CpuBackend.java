@@ -100,6 +100,12 @@ final class CpuBackend implements Backend {
   }
 
   @Override
+  public void whitenRows(Matrix amplitudes, Matrix squares, double mu, Matrix a) {
+    forEachMember(
+        a, k -> Elementwise.whitenRows(amplitudes.member(k), squares.member(k), mu, a.member(k)));
+  }
+
+  @Override
   public void copy(Part part, Matrix from, Matrix to) {
     forEachMember(to, k -> Elementwise.copy(part, from.member(k), to.member(k)));
   }

@@ -27,6 +27,27 @@ final class Elementwise {
     }
   }
 
+  static void whitenRows(Matrix amplitudes, Matrix squares, double mu, Matrix a) {
+    double[] scales = new double[a.rows()];
+    double[] column = new double[a.rows()];
+    HostBuffer.read(amplitudes, 0, 0, scales.length, scales, 0);
+    HostBuffer.read(squares, 0, 0, column.length, column, 0);
+    for (int i = 0; i < scales.length; i++) {
+      scales[i] = 1 / Math.sqrt(Math.max(scales[i] * scales[i] - column[i], 0) + mu);
+    }
+    for (int j = 0; j < a.cols(); j++) {
+      HostBuffer.read(a, 0, j, column.length, column, 0);
+      multiply(scales, column);
+      HostBuffer.write(a, 0, j, column.length, column, 0);
+    }
+  }
+
+  private static void multiply(double[] scales, double[] column) {
+    for (int i = 0; i < column.length; i++) {
+      column[i] *= scales[i];
+    }
+  }
+
   static void copy(Part part, Matrix from, Matrix to) {
     Threads.forEach(
         Limits.ceilDiv(to.cols(), COLUMNS_PER_TASK),

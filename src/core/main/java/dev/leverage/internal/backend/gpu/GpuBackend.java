@@ -78,6 +78,20 @@ public abstract class GpuBackend implements Backend {
   }
 
   @Override
+  public final void whitenRows(Matrix amplitudes, Matrix squares, double mu, Matrix a) {
+    launch(
+        "whiten_rows",
+        blocksForEntries(a),
+        a.members(),
+        a.rows(),
+        a.cols(),
+        mu,
+        amplitudes,
+        squares,
+        a);
+  }
+
+  @Override
   public final void copy(Part part, Matrix from, Matrix to) {
     String kernel = typed(typed("copy", from.precision()) + "_to", to.precision());
     launch(kernel, blocksForEntries(to), to.members(), to.rows(), to.cols(), gap(part), from, to);

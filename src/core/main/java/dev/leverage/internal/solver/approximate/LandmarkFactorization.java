@@ -1,268 +1,140 @@
 package dev.leverage.internal.solver.approximate;
 
-import dev.leverage.internal.backend.Arena;
-import dev.leverage.internal.backend.Limits;
-import dev.leverage.internal.backend.Matrix;
 import dev.leverage.internal.kernel.PointSet;
 import dev.leverage.internal.model.HatDiagonal;
+import dev.leverage.internal.model.Predictor;
+import dev.leverage.internal.model.RidgeFit;
 import dev.leverage.internal.model.ScoreEstimate;
-import dev.leverage.internal.random.Shuffle;
 import dev.leverage.internal.runtime.Job;
-import dev.leverage.internal.runtime.Lanes;
 import dev.leverage.internal.solver.Factorization;
 import dev.leverage.internal.solver.Problem;
 import java.util.Arrays;
-import java.util.Locale;
-import java.util.SplittableRandom;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
+import java.util.List;
 
-/**
- * Scores and leverage from landmarks and the local residual, as {@link Patch} derives them.
- *
- * <p>The error is estimated on a few probe cells, as the change from a coarser fit: half the
- * landmarks, and a quarter of the halo. Halving the landmarks alone would change little where they
- * are far too few. The rank doubles until that estimate is small.
- */
+/** A fit by a chosen plan, which says how large the errors of its answers are. */
 final class LandmarkFactorization implements Factorization {
-  private static final int CELL = 256;
-  private static final int HALO = 256;
-
-  /** Up to this many points are one cell, for which the method is exact. */
-  private static final int ONE_CELL = 768;
-
-  static final int FIRST_RANK = 64;
-  private static final int LAST_RANK = 2048;
-  private static final int PROBES = 12;
-
-  /** The estimated median and 99th percentile of the relative error at which the rank is enough. */
-  private static final ErrorSize ENOUGH = new ErrorSize(0.04, 0.45);
-
-  /** The estimate above which the result draws a warning. */
-  private static final ErrorSize ROUGH = new ErrorSize(0.06, 0.7);
-
-  /** Relative errors of the scores. */
-  private record ErrorSize(double median, double percentile99) {
-    boolean within(ErrorSize other) {
-      return median <= other.median && percentile99 <= other.percentile99;
-    }
-  }
-
   private final Problem problem;
-  private final Landmarks landmarks;
-  private final Cells cells;
-  private final int halo;
-  private final int[] probes;
-  private final double[] residuals;
-  private final Matrix precision;
-  private ErrorSize error = new ErrorSize(0, 0);
-  private double rounding;
+  private final Planner.Choice choice;
+  private final ErrorCheck check;
+  private final double accuracy;
+  private final LandmarkFit fit;
 
-  /** Fits into an arena that must outlive the fit. */
-  LandmarkFactorization(Job job, Arena arena, Problem problem, LandmarkChoice choice) {
+  LandmarkFactorization(
+      Job job,
+      Problem problem,
+      Geometry geometry,
+      Planner.Choice choice,
+      ErrorCheck check,
+      List<double[]> targets,
+      double accuracy) {
     this.problem = problem;
-    int n = problem.size();
-    PointSet given = choice.given();
-    int wanted = given != null ? given.size() : Math.min(n, choice.rank());
-    int last = wanted > 0 ? wanted : Math.min(Math.min(n, LAST_RANK), Landmarks.most(job, problem));
-    // A patch must fit one buffer, also on a device with small ones.
-    Limits limits = job.backend().limits();
-    int room =
-        Math.min(
-            Math.min(limits.largestSquare(), limits.largestTile()),
-            limits.rowsToStream(Math.max(last, problem.kernel().dimension() + 1)));
-    halo = Math.min(HALO, room / 2);
-    cells =
-        new Cells(
-            job,
-            problem,
-            n <= Math.min(ONE_CELL, room) ? 1 : Limits.ceilDiv(n, Math.min(CELL, room - halo)));
-    SplittableRandom random = new SplittableRandom(choice.seed());
-    int probeCount = Math.min(PROBES, cells.count());
-    double phase = random.nextDouble();
-    probes =
-        IntStream.range(0, probeCount)
-            .map(k -> (int) ((k + phase) * cells.count() / probeCount))
-            .toArray();
-    residuals = new double[n];
-    Arrays.fill(residuals, 1);
-    landmarks = new Landmarks(job, problem);
-    arena.onClose(landmarks::close);
-    precision = grow(job, arena, last, wanted > 0, given, random);
+    this.choice = choice;
+    this.check = check;
+    this.accuracy = accuracy;
+    fit = new LandmarkFit(job, problem, geometry, choice, targets, accuracy);
+    checkRounding(job, fit.posterior().rounding());
+    Plan plan = choice.plan();
     job.log()
         .note(
-            String.format(
-                Locale.ROOT,
-                "approximate with %d landmarks and seed %d, estimated relative error %.2g (median) and %.2g (99th percentile)",
-                rank(),
-                choice.seed(),
-                error.median(),
-                error.percentile99()));
-    if (!error.within(ROUGH)) {
-      job.log()
-          .warn(
-              String.format(
-                  Locale.ROOT,
-                  "the approximation is rough: its relative error, estimated at %.2g (median) and %.2g (99th percentile), may be several times that. More landmarks, a larger lambda or a longer length scale lower it",
-                  error.median(),
-                  error.percentile99()));
-    }
+            "approximate with "
+                + plan.rank()
+                + " landmarks and seed "
+                + geometry.seed()
+                + " at lambda "
+                + problem.lambda()
+                + ", estimated relative error "
+                + choice.error());
+    choice.error().warnAbove(accuracy, job, "scores");
   }
 
-  /** Adds landmarks in rounds, and returns the factor of G at the last rank. */
-  private Matrix grow(
-      Job job,
-      Arena arena,
-      int last,
-      boolean fixed,
-      @Nullable PointSet given,
-      SplittableRandom random) {
-    Pivoting pivoting = new Pivoting(landmarks, random);
-    // A random order makes the first half of the user's landmarks a fair sample of them.
-    int[] order = Shuffle.indices(given == null ? 0 : given.size(), random);
-    double[] before = null;
-    int halvings = 1;
-    while (last >> (halvings + 1) >= FIRST_RANK && given == null) {
-      halvings++;
-    }
-    for (; ; halvings--) {
-      int rank = Math.max(1, last >> halvings);
-      landmarks.reserve(job, rank, Math.min(problem.size(), ONE_CELL));
-      int old = rank();
-      if (given == null) {
-        pivoting.growTo(job, rank, problem.points(), residuals);
-      } else if (rank > old) {
-        landmarks.add(given.select(Arrays.copyOfRange(order, old, rank)));
-      }
-      try (Arena round = job.arena()) {
-        Matrix r = summarise(job, round);
-
-        // Where the landmarks leave no residual, or one cell holds it all, only rounding is left.
-        boolean complete = cells.count() == 1 || (given == null && rank() == old);
-        error = before == null || cells.count() == 1 ? error : change(before, probe(job, r, halo));
-        if (halvings == 0 || (!fixed && (complete || (before != null && error.within(ENOUGH))))) {
-          arena.onClose(round.keep()::close);
-          return r;
-        }
-        before = probe(job, r, halo / 4);
-      }
-    }
-  }
-
-  /** One pass over the cells, which refreshes the residuals and returns the factor of G. */
-  private Matrix summarise(Job job, Arena arena) {
-    double[] inverses = new double[cells.count()];
-    Summary summary =
-        Summary.of(
-            job,
-            arena,
-            rank(),
-            "summarising with " + rank() + " landmarks",
-            cells.count(),
-            (part, cell) -> {
-              int[] rows = cells.members(cell);
-              try (Patch patch = new Patch(job, landmarks, rows)) {
-                part.add(patch.whitened());
-                inverses[cell] = patch.largestInverse();
-                for (int k = 0; k < rows.length; k++) {
-                  residuals[rows[k]] = patch.unitResidual(k);
-                }
-              }
-            });
-    rounding =
-        Math.max(
-            rounding,
-            Problem.EPSILON
-                * problem.points().trace()
-                * Arrays.stream(inverses).max().orElseThrow());
-    problem.checkRounding(job, rounding);
-    return summary.factor(problem, rank(), rank(), 1);
-  }
-
-  private double[] probe(Job job, Matrix r, int width) {
-    HatDiagonal hat = new HatDiagonal(problem.size());
-    Lanes.forEach(
-        job,
-        "estimating the error",
-        probes.length,
-        (lane, k) -> score(job, r, probes[k], width, hat));
-    return Arrays.stream(probes)
-        .flatMap(cell -> Arrays.stream(cells.members(cell)))
-        .mapToDouble(i -> hat.scores()[i])
-        .toArray();
-  }
-
-  private static ErrorSize change(double[] before, double[] now) {
-    double[] changes =
-        IntStream.range(0, now.length)
-            .mapToDouble(i -> now[i] > 0 ? Math.abs(before[i] / now[i] - 1) : 0)
-            .sorted()
-            .toArray();
-    return new ErrorSize(changes[changes.length / 2], changes[(int) (0.99 * changes.length)]);
-  }
-
-  private Patch around(Job job, int cell, int width) {
-    return new Patch(
-        job,
-        landmarks,
-        IntStream.concat(Arrays.stream(cells.halo(cell, width)), Arrays.stream(cells.members(cell)))
-            .toArray());
-  }
-
-  private void score(Job job, Matrix r, int cell, int width, HatDiagonal hat) {
-    try (Patch patch = around(job, cell, width)) {
-      patch.score(r, cells.members(cell), hat);
+  /** Rounding that is far below the aim is not worth a warning. */
+  private void checkRounding(Job job, double error) {
+    if (!(error <= accuracy / 10)) {
+      problem.checkRounding(job, error);
     }
   }
 
   @Override
   public ScoreEstimate scores(Job job) {
+    return scores(job, new double[0][]);
+  }
+
+  private ScoreEstimate scores(Job job, double[][] solutions) {
     HatDiagonal hat = new HatDiagonal(problem.size());
-    Lanes.forEach(
-        job, "scoring", cells.count(), (lane, cell) -> score(job, precision, cell, halo, hat));
-    return new ScoreEstimate(hat, rank(), Math.max(error.median(), rounding), null);
+    double rounding = Math.max(fit.score(job, hat, solutions), fit.posterior().rounding());
+    checkRounding(job, rounding);
+    return new ScoreEstimate(
+        hat, choice.plan().rank(), Math.max(choice.error().median(), rounding), null);
   }
 
   @Override
   public double[] explained(Job job, PointSet queries) {
-    // Sort the queries by cell, so that each patch is built once.
-    long[] keyed = new long[queries.size()];
-    Arrays.parallelSetAll(keyed, i -> ((long) cells.locate(queries, i) << 32) | i);
-    Arrays.parallelSort(keyed);
-    int[] starts =
-        IntStream.rangeClosed(0, keyed.length)
-            .filter(k -> k == 0 || k == keyed.length || keyed[k] >> 32 != keyed[k - 1] >> 32)
-            .toArray();
-    int height =
-        Math.min(
-            1024,
-            job.backend()
-                .limits()
-                .rowsToStream(Math.max(Math.max(rank(), ONE_CELL), queries.dimension() + 1)));
-    double[] explained = new double[keyed.length];
-    Lanes.forEach(
-        job,
-        "answering queries",
-        starts.length - 1,
-        (lane, group) -> {
-          try (Patch patch = around(job, (int) (keyed[starts[group]] >> 32), halo)) {
-            for (int first = starts[group]; first < starts[group + 1]; first += height) {
-              job.checkInterrupt();
-              int[] rows =
-                  Arrays.stream(keyed, first, Math.min(first + height, starts[group + 1]))
-                      .mapToInt(key -> (int) key)
-                      .toArray();
-              double[] values = patch.explained(job, precision, queries.select(rows));
-              for (int k = 0; k < rows.length; k++) {
-                explained[rows[k]] = values[k];
-              }
-            }
-          }
-        });
+    double[] explained = new double[queries.size()];
+    int[] byPatch =
+        fit.answer(job, queries, (query, result, i) -> explained[query] = result.explained(i));
+    Cells cells = fit.cells();
+    if (explained.length > 0 && (cells == null || cells.count() > 1)) {
+      ErrorSize error =
+          check.ofQueries(
+              job,
+              choice.landmarks(),
+              cells,
+              queries,
+              query -> Arrays.binarySearch(byPatch, query) >= 0);
+      if (queries.size() > ErrorCheck.QUERY_PROBES) {
+        // So few probes seldom meet the worst hundredth, of which the rows' probes have seen more.
+        error =
+            new ErrorSize(
+                error.median(), Math.max(error.percentile99(), choice.error().percentile99()));
+      }
+      job.log().note("the leverage at the queries has the estimated relative error " + error);
+      error.warnAbove(accuracy, job, "leverage at the queries");
+    }
     return explained;
   }
 
-  private int rank() {
-    return landmarks.rank();
+  /** The regression on the first target, which is y less {@code mean}. A second target is 1. */
+  RidgeFit regression(Job job, double mean, boolean intercept, boolean diagonal) {
+    job.log()
+        .note("that error is of the hat values: the predictions have no estimate of their own");
+    double mass = intercept ? fit.posterior().product(1, 1) : 1;
+    if (!(mass > 0)) {
+      throw problem.singular();
+    }
+    double shift = intercept ? fit.posterior().product(0, 1) / mass : 0;
+    Predictor function =
+        new Prediction(fit, mean + shift, shift, choice.plan().flops(problem) / problem.size());
+    if (!diagonal) {
+      return new RidgeFit(function, null, new double[0], new int[0]);
+    }
+    double[][] solutions = new double[intercept ? 2 : 1][problem.size()];
+    HatDiagonal hat = scores(job, solutions).hat();
+    double[] residuals = solutions[0];
+    for (int i = 0; i < residuals.length; i++) {
+      double u = intercept ? solutions[1][i] : 0;
+      double more = problem.mu() * u * u / mass;
+      hat.set(i, hat.scores()[i] + more, hat.complements()[i] - more);
+      residuals[i] = problem.mu() * (residuals[i] - shift * u) / problem.points().amplitude(i);
+    }
+    problem.checkResidual(job, Arrays.stream(hat.complements()).min().orElseThrow());
+    return new RidgeFit(function, hat, residuals, new int[0]);
+  }
+
+  /** A result holds minus the prediction of each target, and 0 where there is no second one. */
+  private record Prediction(LandmarkFit fit, double constant, double shift, double flopsPerQuery)
+      implements Predictor {
+    @Override
+    public double[] at(Job job, PointSet queries) {
+      double[] values = new double[queries.size()];
+      fit.answer(
+          job,
+          queries,
+          (query, result, i) ->
+              values[query] =
+                  constant
+                      - result.get(i, Patches.TARGETS)
+                      + shift * result.get(i, Patches.TARGETS + 1));
+      return values;
+    }
   }
 }

@@ -28,6 +28,8 @@ public record SubsetOfRegressors(Problem problem, int count, long seed) implemen
   /** Sampling needs scores only within a small factor, which this many landmarks give. */
   private static final int SCORING_RANK = 256;
 
+  private static final double SCORING_ACCURACY = 0.1;
+
   @Override
   public Cost cost() {
     return ApproximateSolver.typicalCost(problem)
@@ -41,7 +43,11 @@ public record SubsetOfRegressors(Problem problem, int count, long seed) implemen
 
   private int[] drawLandmarks(Job job) {
     double[] scores =
-        new ApproximateSolver(problem, new LandmarkChoice(SCORING_RANK, null, seed))
+        new ApproximateSolver(
+                problem,
+                new LandmarkChoice(SCORING_RANK, null, SCORING_ACCURACY),
+                new Geometry(problem.points(), problem.kernel(), seed),
+                null)
             .scores(job.aside())
             .values();
     int positive = (int) Arrays.stream(scores).filter(score -> score > 0).count();

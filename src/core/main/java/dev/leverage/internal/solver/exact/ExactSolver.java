@@ -62,7 +62,7 @@ public record ExactSolver(Problem problem, boolean suggestsMixed) implements Sol
         .require(
             doubles(job),
             "exact regression does not fit for " + problem.size() + " points",
-            "Use landmarks");
+            "Use the approximate method");
     return ExactRidge.fit(job, problem, y, intercept, diagonal);
   }
 }

@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.leverage.Engine;
 import dev.leverage.InsufficientMemoryException;
 import dev.leverage.Kernel;
+import dev.leverage.Method;
 import dev.leverage.Points;
 import dev.leverage.internal.backend.Backend;
 import dev.leverage.internal.backend.BufferPool;
@@ -116,6 +117,26 @@ class LargeJobChecks {
     few.forEach(
         (name, count) ->
             assertTrue(many.get(name) <= count, "8 took " + few + ", and 512 took " + many));
+  }
+
+  /** Ten times the rows fill the outbox a few more times. Nothing else adds a wait. */
+  @ParameterizedTest
+  @CsvSource({"100000, 11688, 109, 121", "1000000, 44848, 129, 384"})
+  void approximateScoresSeldomWait(int n, int mostLaunches, int mostWaits, int mostMegabytes) {
+    Points points = Points.of(Cases.normal(n, 3, n));
+    Map<String, Double> counts =
+        during(
+            () ->
+                assertEquals(
+                    2048,
+                    engine.scores(points, KERNEL, 1e-4, Method.approximate(2048)).landmarks()),
+            "launches",
+            "waits",
+            "bytes copied");
+
+    assertTrue(counts.get("launches") <= mostLaunches, counts::toString);
+    assertTrue(counts.get("waits") <= mostWaits, counts::toString);
+    assertTrue(counts.get("bytes copied") <= 1e6 * mostMegabytes, counts::toString);
   }
 
   /** A dry run gives no scores to judge the head by, so this asks the solver what it would need. */

@@ -1,0 +1,23 @@
+"""Generated points for the studies of approximate scores."""
+
+import numpy as np
+from product import Array
+
+
+def normal(n: int, d: int) -> Array:
+    return np.random.default_rng(d).standard_normal((n, d))
+
+
+def clusters(n: int) -> Array:
+    """Thirteen normal clusters in five dimensions, with widths from 0.001 to 1."""
+    random = np.random.default_rng(0)
+    which = np.arange(n) % 13
+    widths = 10.0 ** (-which[:, None] / 4)
+    return 2 * random.standard_normal((13, 5))[which] + widths * random.standard_normal((n, 5))
+
+
+def sheet(latent: Array, columns: int) -> Array:
+    """Points of a plane, bent into many columns."""
+    random = np.random.default_rng(columns)
+    waves: Array = latent @ random.standard_normal((2, columns))
+    return np.sin(waves + random.uniform(0, 2 * np.pi, columns))

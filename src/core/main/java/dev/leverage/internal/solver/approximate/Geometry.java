@@ -1,0 +1,84 @@
+package dev.leverage.internal.solver.approximate;
+
+import dev.leverage.internal.backend.Limits;
+import dev.leverage.internal.kernel.KernelFunction;
+import dev.leverage.internal.kernel.PointSet;
+import dev.leverage.internal.runtime.Job;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the approximate method learns of where the points lie. Each part is built when it is first
+ * needed, and none depends on lambda, so the solvers along a path share one of these.
+ */
+public final class Geometry {
+  private final PointSet points;
+  private final KernelFunction kernel;
+  private final long seed;
+  private final Map<Integer, PointSet> landmarks = new HashMap<>();
+  private final Map<List<Integer>, Cells> cells = new HashMap<>();
+  private @Nullable Sketch sketch;
+  private @Nullable Thinning thinning;
+  private @Nullable LandmarkTree tree;
+
+  public Geometry(PointSet points, KernelFunction kernel, long seed) {
+    this.points = points;
+    this.kernel = kernel;
+    this.seed = seed;
+  }
+
+  long seed() {
+    return seed;
+  }
+
+  synchronized Sketch sketch() {
+    if (sketch == null) {
+      sketch = new Sketch(points, kernel, seed);
+    }
+    return sketch;
+  }
+
+  synchronized LandmarkTree tree() {
+    if (tree == null) {
+      tree = new LandmarkTree(points, sketch(), seed);
+    }
+    return tree;
+  }
+
+  /** Up to m landmarks. */
+  synchronized PointSet landmarks(int m) {
+    return landmarks.computeIfAbsent(tree().growTo(m), tree()::means);
+  }
+
+  synchronized Cells cells(Job job, int size) {
+    int room = patchRoom(job);
+    return cells.computeIfAbsent(
+        List.of(size, room), key -> new Cells(job, sketch().points(), size, room));
+  }
+
+  /** The cells whose rows correct queries: those of the fit, if it has any. */
+  Cells around(Job job, @Nullable Cells ofFit) {
+    return ofFit != null ? ofFit : cells(job, Cells.USUAL);
+  }
+
+  synchronized Thinning thinning() {
+    if (thinning == null) {
+      thinning = new Thinning(sketch().points(), seed);
+    }
+    return thinning;
+  }
+
+  /** The most points in a patch, which leaves a probe room for others. */
+  int patchRoom(Job job) {
+    return Math.min(room(job) / 2, job.backend().limits().largestTile());
+  }
+
+  /** The most points whose coordinates, or kernel matrix, one buffer of the device holds. */
+  int room(Job job) {
+    Limits limits = job.backend().limits();
+    long byPoints = limits.bufferLength() / (points.dimension() + 1);
+    return (int) Math.min(byPoints, Math.min(4096, limits.largestSquare()));
+  }
+}
