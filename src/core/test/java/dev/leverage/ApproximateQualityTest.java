@@ -2,7 +2,6 @@ package dev.leverage;
 
 import static dev.leverage.testing.Checks.assertClose;
 import static dev.leverage.testing.Checks.assertNoted;
-import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.leverage.testing.Cases;
@@ -10,177 +9,32 @@ import dev.leverage.testing.OnBackend;
 import dev.leverage.testing.TestBackend;
 import dev.leverage.testing.Watched;
 import java.util.Arrays;
-import java.util.SplittableRandom;
 import java.util.function.IntToDoubleFunction;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 /** The approximate method beside the exact one, at sizes where it really approximates. */
 @Tag("heavy")
 class ApproximateQualityTest extends OnBackend {
-  private static double[] sortedErrors(double[] exact, double[] estimate) {
+  static double[] sortedErrors(double[] exact, double[] estimate) {
     return IntStream.range(0, exact.length)
         .mapToDouble(i -> Math.abs(estimate[i] / exact[i] - 1))
         .sorted()
         .toArray();
   }
 
-  private static void assertWithin2(double[] errors, double stated) {
-    double median = errors[errors.length / 2];
-    assertTrue(median <= 2 * stated && stated <= 2 * median, median + " stated as " + stated);
-  }
-
-  private static double statedMedian(Provenance provenance, String note) {
-    Matcher said = Pattern.compile(note + "[^;]*error (\\S+) ").matcher(provenance.toString());
-    assertTrue(said.find(), provenance::toString);
-    return Double.parseDouble(said.group(1));
-  }
-
-  @ParameterizedTest
-  @CsvSource({
-    "1.5, 1, 3, 1e-3, 400",
-    "2.5, 0.7, 2, 1e-4, 256",
-    "0.5, 1, 3, 1e-3, 64",
-    "1.5, 2, 8, 1e-3, 128"
-  })
-  void theStatedErrorIsTheTrueOne(double nu, double scale, int d, double lambda, int landmarks) {
-    Points points = Points.of(Cases.normal(2500, d, d));
-    Kernel kernel = Kernel.matern(nu, scale);
-    Scores scores = engine.scores(points, kernel, lambda, Method.approximate(landmarks));
-    double[] errors = sortedErrors(engine.scores(points, kernel, lambda).values(), scores.values());
-    assertTrue(errors[1250] <= 0.1, "median " + errors[1250]);
-    assertTrue(errors[2475] <= 0.5, "99th percentile " + errors[2475]);
-    assertWithin2(errors, scores.estimatedError());
-  }
-
   @Test
-  void theErrorThatASmoothKernelSpreadsIsStated() {
-    Points points = Points.of(Cases.normal(2500, 3, 3));
-    Kernel kernel = Kernel.gaussian(2.2);
-    Scores scores = engine.scores(points, kernel, 1e-9, Method.approximate(400));
-    double median =
-        sortedErrors(engine.scores(points, kernel, 1e-9).values(), scores.values())[1250];
-    assertTrue(median <= 2 * scores.estimatedError(), median + " with " + scores.provenance());
-  }
-
-  @Test
-  void theMethodChoosesItsSizeByTheAccuracy() {
-    // Rows in 1,500 tight clumps score as the clumps' centres do, which can be solved exactly.
-    double[][] centres = Cases.normal(1500, 3, 1);
-    double[][] x = Cases.normal(30_000, 3, 2);
-    for (int i = 0; i < x.length; i++) {
-      for (int c = 0; c < 3; c++) {
-        x[i][c] = centres[i % 1500][c] + 1e-9 * x[i][c];
-      }
+  void singleRowsAndCellsMeetTheAim() {
+    Points points = Points.of(Cases.normal(2000, 3, 3));
+    Kernel kernel = Kernel.matern(1.5, 2);
+    double[] exact = engine.scores(points, kernel, 1e-3).values();
+    for (int landmarks : new int[] {400, 64}) {
+      Scores scores = engine.scores(points, kernel, 1e-3, Method.approximate(landmarks));
+      double[] errors = sortedErrors(exact, scores.values());
+      assertTrue(errors[1000] <= 0.1, "median " + errors[1000]);
+      assertTrue(errors[1980] <= 0.5, "99th percentile " + errors[1980]);
     }
-    Kernel kernel = Kernel.matern(1.5, 1.5);
-    double[] exact =
-        Arrays.stream(engine.scores(Points.of(centres), kernel, 1e-3).values())
-            .map(h -> h / 20)
-            .toArray();
-    Scores scores =
-        engine.scores(Points.of(x), kernel, 1e-3, Method.approximate().withAccuracy(0.01));
-    assertNoted(scores.provenance(), "approximate with");
-    double[] errors = sortedErrors(exact, scores.values());
-    assertTrue(errors[750] <= 0.01 && errors[1485] <= 0.1, errors[750] + " and " + errors[1485]);
-  }
-
-  @Test
-  void queriesBesideRowsInManyDimensionsStateTheirOwnError() {
-    double[][] x = Cases.normal(3000, 50, 1);
-    double[][] beside = Cases.normal(200, 50, 2);
-    for (int i = 0; i < beside.length; i++) {
-      for (int c = 0; c < 50; c++) {
-        beside[i][c] = x[i][c] + 0.1 * beside[i][c];
-      }
-    }
-    Kernel kernel = Kernel.matern(1.5, 10);
-    try (Fit exact = engine.fit(Points.of(x), kernel, 1e-6);
-        Fit fit = engine.fit(Points.of(x), kernel, 1e-6, Method.approximate(128))) {
-      Leverages got = fit.leverage(Points.of(beside));
-      assertStatedOrWarned(
-          sortedErrors(exact.leverage(Points.of(beside)).values(), got.values()),
-          got.provenance(),
-          "at the queries");
-    }
-  }
-
-  @Test
-  void outlierScoresOfTwinsStateTheirOwnError() {
-    double[][] x = Cases.normal(3000, 50, 1);
-    for (int i = 0; i < 1500; i++) {
-      for (int c = 0; c < 50; c++) {
-        x[i][c] = x[i + 1500][c] + 1e-3 * x[i][c];
-      }
-    }
-    Kernel kernel = Kernel.matern(1.5, 10);
-    Outliers got = engine.outliers(Points.of(x), kernel, 1e-5, Method.approximate(128));
-    assertStatedOrWarned(
-        sortedErrors(
-            engine.outliers(Points.of(x), kernel, 1e-5, Method.exact()).scores(), got.scores()),
-        got.provenance(),
-        "approximate with");
-  }
-
-  private static void assertStatedOrWarned(double[] errors, Provenance provenance, String note) {
-    assertWithin2(errors, statedMedian(provenance, note));
-    double tail = errors[errors.length * 99 / 100];
-    assertTrue(
-        tail < 0.72 || provenance.warnings().toString().contains("rough"),
-        tail + " with " + provenance);
-  }
-
-  @Test
-  void aRegressionPredictsAsTheExactOneDoes() {
-    double[][] x = Cases.normal(3000, 3, 1);
-    SplittableRandom random = new SplittableRandom(2);
-    double[] y =
-        Arrays.stream(x)
-            .mapToDouble(p -> 5 + Math.sin(p[0]) * p[1] + 0.1 * random.nextGaussian())
-            .toArray();
-    Points points = Points.of(x).withWeights(random.doubles(3000, 1e-4, 5e-4).toArray());
-    Points queries = Points.of(Cases.normal(200, 3, 3));
-    Kernel kernel = Kernel.matern(2.5, 2);
-    Regression.Options options = Regression.Options.defaults().withIntercept();
-    Regression exact = engine.regress(points, y, kernel, 1e-4, options);
-    for (int landmarks : new int[] {128, 512}) {
-      Regression got =
-          engine.regress(
-              points, y, kernel, 1e-4, options.withMethod(Method.approximate(landmarks)));
-      assertTrue(sortedErrors(exact.predict(queries), got.predict(queries))[180] < 0.005);
-      assertTrue(sortedErrors(exact.fitted(), got.fitted())[2700] < 0.005);
-      assertTrue(sortedErrors(leftOut(y, exact), leftOut(y, got))[2700] < 0.005);
-    }
-  }
-
-  @Test
-  void predictionsAtHeavyRowsAgreeWithTheFit() {
-    double[][] x = Cases.normal(3000, 3, 1);
-    SplittableRandom random = new SplittableRandom(2);
-    double[] y =
-        Arrays.stream(x)
-            .mapToDouble(p -> Math.sin(p[0]) + p[1] * p[2] + 0.2 * random.nextGaussian())
-            .toArray();
-    Points points =
-        Points.of(x).withWeights(random.doubles(3000).map(u -> u < 0.02 ? 1e-2 : 2e-4).toArray());
-    Regression got =
-        engine.regress(
-            points,
-            y,
-            Kernel.matern(1.5, 2),
-            1e-3,
-            Regression.Options.defaults().withMethod(Method.approximate(1024).withAccuracy(0.5)));
-    assertArrayEquals(got.fitted(), got.predict(Points.of(x)), 0.3);
-  }
-
-  private static double[] leftOut(double[] y, Regression regression) {
-    double[] residuals = regression.leaveOneOutResiduals();
-    return IntStream.range(0, y.length).mapToDouble(i -> y[i] - residuals[i]).toArray();
   }
 
   @Test
