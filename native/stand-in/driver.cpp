@@ -130,10 +130,15 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
-  return status(call(__func__, [&] {
-    gpu_of(device).retained++;
-    *context = reinterpret_cast<CUcontext>(&gpu_of(device));
-  }));
+  bool taken = false;
+  const Fault fault = call(__func__, [&] {
+    taken = gpu_of(device).taken == gpu_of(device).bytes;
+    if (!taken) {
+      gpu_of(device).retained++;
+      *context = reinterpret_cast<CUcontext>(&gpu_of(device));
+    }
+  });
+  return taken ? CUDA_ERROR_DEVICE_UNAVAILABLE : status(fault);
 }
 
 CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
@@ -178,7 +183,7 @@ CUresult cuStreamSynchronize(CUstream stream) {
 CUresult cuMemGetInfo(size_t *free, size_t *total) {
   return status(call(__func__, [&] {
     *total = current().bytes;
-    *free = *total - current().used;
+    *free = *total - current().used - current().taken;
   }));
 }
 

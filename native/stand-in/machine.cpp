@@ -75,7 +75,12 @@ Machine *start() {
   std::istringstream list(setting == nullptr ? "90:80" : setting);
   Gpu gpu;
   for (char colon = 0; list >> gpu.architecture >> colon >> gpu.bytes;) {
+    gpu.taken = 0;
+    if (list.peek() == '-') {
+      list >> colon >> gpu.taken;
+    }
     gpu.bytes <<= 30;
+    gpu.taken <<= 30;
     started->gpus.push_back(gpu);
   }
   std::atexit(report_at_exit);

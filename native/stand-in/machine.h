@@ -46,11 +46,13 @@ struct Gpu {
   int architecture = 0;
   std::size_t bytes = 0;
   std::size_t used = 0;
+  std::size_t taken = 0; // by other processes
   int retained = 0;
   bool broken = false; // by a kernel, until the context is destroyed
 };
 
-// STAND_IN_GPUS lists them as architecture:GiB, such as "90:80 75:16".
+// STAND_IN_GPUS lists them as architecture:GiB, such as "90:80 75:16". With "90:80-70", other
+// processes have taken 70 GiB. A GPU of which they have taken all gives no context.
 std::vector<Gpu> &gpus();
 
 void release_context(Gpu &gpu);

@@ -29,9 +29,10 @@ import java.util.OptionalDouble;
  *
  * <p>Bad input throws {@link IllegalArgumentException}, a job that does not fit {@link
  * InsufficientMemoryException}, any other failure of the device {@link BackendException}, and a
- * call after {@link #close} {@link IllegalStateException}. Interrupting the calling thread ends the
- * call with {@link java.util.concurrent.CancellationException}, frees its memory and leaves the
- * interrupt set. The engine stays usable after each of these.
+ * call after {@link #close} {@link IllegalStateException}. An engine or a fit that is dropped
+ * without being closed frees its memory once it is garbage collected. Interrupting the calling
+ * thread ends the call with {@link java.util.concurrent.CancellationException}, frees its memory
+ * and leaves the interrupt set. The engine stays usable after each of these.
  */
 public final class Engine implements AutoCloseable {
   private final Dispatcher dispatcher;
@@ -174,7 +175,7 @@ public final class Engine implements AutoCloseable {
    *
    * @param points the points
    * @param kernel the kernel. Without length scales they are chosen for the density, not as the
-   *     median distance
+   *     median distance, and the kernel is whitened where correlated coordinates call for it
    * @param lambda the regularisation λ, or empty to have it chosen
    * @param method exact, approximate or automatic
    * @return the fit, which the caller closes
@@ -298,8 +299,9 @@ public final class Engine implements AutoCloseable {
   }
 
   /**
-   * Ranks and flags outliers with no settings: the Laplace kernel on standardised columns, the
-   * median length scale, λ = 0.01 and {@link Method#automatic}. A later release may choose better.
+   * Ranks and flags outliers with no settings: the Laplace kernel, {@linkplain
+   * Kernel#robustlyStandardized robustly standardised}, the median length scale, λ = 0.01 and
+   * {@link Method#automatic}. A later release may choose better.
    *
    * @param points the points
    * @return the ranking

@@ -23,7 +23,7 @@ public final class Kernel {
   }
 
   private Kernel(KernelFamily family, double... lengthScales) {
-    this(new KernelSpec(family, lengthScales.clone(), false));
+    this(new KernelSpec(family, lengthScales.clone(), KernelSpec.Units.OWN));
   }
 
   /**
@@ -98,18 +98,39 @@ public final class Kernel {
 
   /**
    * Measures each coordinate in standard deviations of the fitted points (with divisor n), as if
-   * the points and any queries had been standardised alike. A constant coordinate keeps its unit.
-   * Densities stay in the units of the input. Standardising also centres, which only a linear
-   * kernel without an intercept notices: its fit passes through 0 at the mean.
+   * the points and any queries had been standardised alike. A coordinate that is constant up to
+   * rounding keeps its unit. Densities stay in the units of the input. Standardising also centres,
+   * which only a linear kernel without an intercept notices: its fit passes through 0 at the mean.
    *
    * @return the kernel, with its length scales counted in standard deviations
    */
   public Kernel standardized() {
-    if (spec.family() instanceof PolynomialFamily) {
-      throw new IllegalArgumentException(
-          "a polynomial spectrum is in the units of the points, and cannot be standardized");
-    }
-    return new Kernel(new KernelSpec(spec.family(), spec.lengthScales(), true));
+    return new Kernel(spec.in(KernelSpec.Units.STANDARD));
+  }
+
+  /**
+   * Like {@link #standardized}, but each standard deviation leaves out gross values, such as -9999
+   * for a missing reading. Those lie more than 30 times as far from the coordinate's median as a
+   * typical value does. They still count as points.
+   *
+   * @return the kernel, with its length scales counted in those standard deviations
+   * @throws IllegalArgumentException for a linear or polynomial kernel
+   */
+  public Kernel robustlyStandardized() {
+    return new Kernel(spec.in(KernelSpec.Units.ROBUST));
+  }
+
+  /**
+   * Measures distances by the full covariance of the fitted points, which suits correlated
+   * coordinates. This is the Mahalanobis distance, and it needs more points than coordinates.
+   * Several length scales belong to the principal axes of the standardised points, the longest
+   * first. Densities stay in the units of the input, and a result's kernel stays whitened.
+   *
+   * @return the kernel, with its length scales counted in standard deviations along those axes
+   * @throws IllegalArgumentException for a linear or polynomial kernel
+   */
+  public Kernel whitened() {
+    return new Kernel(spec.in(KernelSpec.Units.WHITE));
   }
 
   /**

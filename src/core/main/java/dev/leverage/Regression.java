@@ -116,7 +116,7 @@ public final class Regression {
    * standardized}
    */
   public double intercept() {
-    return fit.function().constant();
+    return fit.constant();
   }
 
   /**
@@ -127,7 +127,7 @@ public final class Regression {
    * @throws IllegalStateException unless the kernel is linear
    */
   public double[] coefficients() {
-    return fit.slopes().clone();
+    return fit.slopes();
   }
 
   /**

@@ -31,7 +31,7 @@ public final class Tuning {
    * @throws IllegalStateException if no targets were given
    */
   public double[] leaveOneOutErrors() {
-    return copy(path.leaveOneOut());
+    return required(path.leaveOneOut()).clone();
   }
 
   /**
@@ -41,7 +41,7 @@ public final class Tuning {
    * @throws IllegalStateException if no targets were given
    */
   public double[] gcv() {
-    return copy(path.gcv());
+    return required(path.gcv()).clone();
   }
 
   /**
@@ -51,7 +51,8 @@ public final class Tuning {
    * @throws IllegalStateException if no targets were given
    */
   public double bestLambda() {
-    return RegularizationPath.best(path.lambdas(), copy(path.leaveOneOut()));
+    required(path.leaveOneOut());
+    return path.best();
   }
 
   /** {@return the kernel that was used, with its length scales fixed in the points' units} */
@@ -64,10 +65,10 @@ public final class Tuning {
     return new Provenance(path.report());
   }
 
-  private static double[] copy(double @Nullable [] errors) {
+  private static double[] required(double @Nullable [] errors) {
     if (errors == null) {
       throw new IllegalStateException("this path was computed without targets");
     }
-    return errors.clone();
+    return errors;
   }
 }

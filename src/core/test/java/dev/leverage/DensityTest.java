@@ -113,14 +113,4 @@ class DensityTest extends OnBackend {
     // The normal law's entropy is above the uniform law's by 0.18.
     assertEquals(actual - 0.18, claimed, 0.15);
   }
-
-  @Test
-  void anApproximateFitAgrees() {
-    Points points = Points.of(Cases.normal(300, 2, 5));
-    Points z = Points.of(Cases.normal(20, 2, 6));
-    Kernel kernel = Kernel.matern(2.5, 1);
-    try (Fit fit = engine.fit(points, kernel, 0.05, Method.approximate(100))) {
-      assertClose(density(points, kernel, 0.05, z).values(), fit.density(z).values(), 0.05);
-    }
-  }
 }

@@ -4,16 +4,20 @@ import static dev.leverage.testing.Checks.assertClose;
 import static dev.leverage.testing.Checks.assertRefused;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.leverage.testing.Cases;
 import dev.leverage.testing.Plain;
+import java.util.Arrays;
+import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Hat values and least squares. */
 class LinearTest {
@@ -135,5 +139,58 @@ class LinearTest {
     assertTrue(tuning.lambdas()[0] > 1e-8 && tuning.lambdas().length > 1);
     assertTrue(tuning.provenance().warnings().toString().contains("the path starts at"));
     assertRefused(() -> engine.tune(points, y, Kernel.linear(), options, 1e-8, 1), "undefined");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1.7e15, 10, 4", "4e15, 1, 4", "-1.7e15, 10, 4000", "1.7e18, 1e4, 4000"})
+  void anOffsetCostsNoRank(double offset, double step, int n) {
+    double[][] x = Plain.matrix(n, 2, (i, c) -> c == 0 ? offset + step * i : 1);
+    double[][] near = Plain.matrix(n, 1, (i, c) -> x[(int) i][0] - offset);
+    double[] expected = hat(near, Kernel.linearWithIntercept());
+    assertClose(1.0 / n + 3.0 * (n - 1) / n / (n + 1), expected[0], 1e-4);
+    Points times = Points.wrapColumns(Plain.transpose(x)[0]);
+    for (Scores scores :
+        List.of(
+            engine.scores(times, Kernel.linearWithIntercept(), 0),
+            engine.scores(Points.of(x), Kernel.linearWithIntercept(), 0),
+            engine.scores(Points.of(x), Kernel.linear(), 0))) {
+      assertClose(expected, scores.values(), 1e-12);
+      assertEquals(List.of(), scores.provenance().warnings());
+    }
+    double[] y = Plain.transpose(near)[0];
+    assertClose(
+        1, engine.regress(times, y, Kernel.linearWithIntercept(), 0).coefficients()[0], 1e-12);
+  }
+
+  @Test
+  void theRoundingOfAnOffsetColumnIsNoRank() {
+    double[] a = Cases.normal(1, 50, 1)[0];
+    double[] b = Arrays.stream(a).map(v -> 1.7e9 + v).toArray();
+    double[] c = Arrays.stream(a).map(v -> v > 1 ? 0.3 : 0.1 + 0.2).toArray();
+    Scores scores = engine.scores(Points.wrapColumns(a, b, c), Kernel.linearWithIntercept(), 0);
+    assertEquals(2, scores.effectiveDimension(), 1e-9);
+    assertEquals(List.of(), scores.provenance().warnings());
+  }
+
+  @ParameterizedTest
+  @ValueSource(doubles = {1e20, -1e200})
+  void rankThatIsLostToOneRowGetsAWarning(double huge) {
+    double[][] x = {{huge, huge}, {1, 0}, {0, 1}, {2, 5}};
+    Points heavy =
+        Points.of(new double[][] {{1, 1}, {1, 0}, {0, 1}, {2, 5}}).withWeights(1e40, 1, 1, 1);
+    for (Points points : List.of(Points.of(x), heavy)) {
+      assertTrue(
+          engine
+              .scores(points, Kernel.linear(), 0)
+              .provenance()
+              .warnings()
+              .toString()
+              .contains("rounding leaves rank 1"));
+      assertThrows(
+          ToleranceException.class,
+          () -> engine.scores(points, Kernel.linear(), 0, Method.tolerance(0.1)));
+    }
+    Regression fit = engine.regress(Points.of(x), new double[4], Kernel.linearWithIntercept(), 0);
+    assertTrue(fit.provenance().warnings().toString().contains("rounding leaves rank 2"));
   }
 }

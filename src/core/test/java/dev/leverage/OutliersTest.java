@@ -12,6 +12,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Ranking, flags and p-values. */
@@ -100,5 +101,36 @@ class OutliersTest {
     assertEquals(outliers.scores()[3], outliers.scores()[4], 1e-12);
     assertTrue(outliers.scores()[4] > 10 * outliers.scores()[0]);
     assertEquals(0.01, outliers.lambda());
+  }
+
+  @ParameterizedTest
+  @CsvSource({"-9999, 1", "1e300, 1", "-9999, 30"})
+  void grossValuesHideNothing(double gross, int count) {
+    double[][] x =
+        Stream.of(Cases.normal(300, 3, 1))
+            .map(p -> new double[] {15 + p[0], 15 + p[1], p[2] > 2 ? 0.1 + 0.2 : 0.3})
+            .toArray(double[][]::new);
+    IntStream.range(0, count).forEach(i -> x[i][0] = gross);
+    x[count][0] = 25;
+    Outliers outliers = engine.outliers(Points.of(x));
+    assertEquals(count + 1, flagged(outliers, 0, count + 1));
+    assertEquals(count + 1, outliers.ranks()[count]);
+    assertTrue(flagged(outliers, count + 1, 300) <= 15);
+  }
+
+  @Test
+  void aWeightCountsAsCopiesDoAndARowWithoutAnyIsAQuery() {
+    Kernel kernel = Kernel.laplace(1);
+    Points queries = Points.onLine(2, 9);
+    Points weighted = Points.onLine(0, 1, 3).withWeights(0.5, 0.25, 0.25);
+    assertClose(
+        engine.outliers(Points.onLine(0, 0, 1, 3), queries, kernel, 0.1, Method.exact()).scores(),
+        engine.outliers(weighted, queries, kernel, 0.1, Method.exact()).scores(),
+        1e-12);
+    Points idle = Points.onLine(0, 1, 3, 2).withWeights(0.5, 0.25, 0.25, 0);
+    assertClose(
+        engine.outliers(weighted, queries, kernel, 0.1, Method.exact()).scores()[0],
+        engine.outliers(idle, kernel, 0.1, Method.exact()).scores()[3],
+        1e-12);
   }
 }

@@ -24,8 +24,6 @@ final class ChristoffelCommand extends FitCommand {
       description = "The regularisation. Default: 0.001.")
   private @Nullable Double lambda;
 
-  private record Result(Kernel kernel, Leverages leverages) {}
-
   @Override
   List<Column> results() {
     Kernel kernel = kernel(NU, false);
@@ -33,18 +31,17 @@ final class ChristoffelCommand extends FitCommand {
     Table table = read();
     Table queries = queries(table);
     Method method = method(table);
-    Result result =
+    Leverages leverages =
         engineOptions.compute(
             engine -> {
               try (Fit fit = engine.fit(points(table), kernel, chosen, method)) {
-                return new Result(
-                    fit.kernel(), fit.leverage(Points.wrapColumns(queries.features())));
+                return fit.leverage(Points.wrapColumns(queries.features()));
               }
             });
-    Report.summary(result.leverages.provenance(), result.kernel, chosen);
+    report(leverages.provenance(), kernel, chosen);
     return List.of(
         rows(queries),
-        Column.of("leverage", result.leverages.values()),
-        Column.of("christoffel", result.leverages.christoffel()));
+        Column.of("leverage", leverages.values()),
+        Column.of("christoffel", leverages.christoffel()));
   }
 }

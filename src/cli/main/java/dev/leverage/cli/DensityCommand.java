@@ -38,7 +38,7 @@ final class DensityCommand extends FitCommand {
       description = "The regularisation. Default: chosen from the data.")
   private @Nullable Double lambda;
 
-  private record Result(Kernel kernel, double lambda, Densities densities, List<Panel> panels) {}
+  private record Result(double lambda, Densities densities, List<Panel> panels) {}
 
   @Override
   List<Column> results() {
@@ -60,10 +60,10 @@ final class DensityCommand extends FitCommand {
               try (Fit fit =
                   engine.fitDensity(points, withMedian(engine, points, kernel), given, method)) {
                 Densities densities = fit.density(Points.wrapColumns(queries.features()));
-                return new Result(fit.kernel(), fit.lambda(), densities, draw(fit, picture));
+                return new Result(fit.lambda(), densities, draw(fit, picture));
               }
             });
-    Report.summary(result.densities.provenance(), result.kernel, result.lambda);
+    report(result.densities.provenance(), kernel, result.lambda);
     if (file != null) {
       file.write(result.panels);
     }
@@ -80,6 +80,9 @@ final class DensityCommand extends FitCommand {
       return kernel;
     }
     try (Fit fit = engine.fit(points, kernel, 1, Method.approximate(1))) {
+      fit.provenance().notes().stream()
+          .filter(note -> note.startsWith("length scale"))
+          .forEach(Report::line);
       return fit.kernel();
     }
   }

@@ -15,7 +15,7 @@ import picocli.CommandLine.Option;
 
 @Command(
     description =
-        "Ranks rows from the most outlying, and flags the outliers. It standardises, uses the Laplace kernel, and is exact up to 6,000 rows.",
+        "Ranks rows from the most outlying, and flags the outliers. It standardises robustly, uses the Laplace kernel, and is exact up to 6,000 rows.",
     footer = "  leverage outliers table.csv --exclude id")
 final class OutliersCommand extends TableCommand {
   private static final double USUAL_LAMBDA = 0.01;
@@ -45,10 +45,18 @@ final class OutliersCommand extends TableCommand {
   @Override
   List<Column> results() {
     Kernel given = kernel(0.5, false);
-    if (ownUnits && standardize) {
-      throw new IllegalArgumentException("give --standardize or --no-standardize, not both");
+    if (ownUnits && (standardize || whiten)) {
+      throw new IllegalArgumentException(
+          "give " + (whiten ? "--whiten" : "--standardize") + " or --no-standardize, not both");
     }
-    Kernel kernel = ownUnits || kernelOptions.isPolynomial() ? given : given.standardized();
+    Kernel kernel =
+        ownUnits
+                || standardize
+                || whiten
+                || kernelOptions.isPolynomial()
+                || kernelOptions.isLinear()
+            ? given
+            : given.robustlyStandardized();
     double chosen = lambda(lambda == null ? USUAL_LAMBDA : lambda);
     Table table = read();
     Table queries = queries(at, table);
@@ -64,7 +72,7 @@ final class OutliersCommand extends TableCommand {
                         kernel,
                         chosen,
                         method));
-    Report.summary(outliers.provenance(), outliers.kernel(), chosen);
+    report(outliers.provenance(), kernel, chosen);
     int[] ranks = outliers.ranks();
     List<Column> columns =
         new ArrayList<>(

@@ -68,7 +68,7 @@ final class RegressCommand extends TableCommand {
                           Column.of(
                               "prediction", fit.predict(Points.wrapColumns(queries.features())))));
             });
-    Report.summary(result.regression.provenance(), result.regression.kernel(), chosen);
+    report(result.regression.provenance(), kernel, chosen);
     return result.columns;
   }
 }

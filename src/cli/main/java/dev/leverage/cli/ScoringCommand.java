@@ -58,7 +58,7 @@ abstract class ScoringCommand extends TableCommand {
             : precision.appliedTo(methodOptions.method(usualMethod(), this, table));
     Scores scores =
         engineOptions.compute(engine -> engine.scores(points(table), kernel, chosen, method));
-    Report.summary(scores.provenance(), scores.kernel(), chosen);
+    report(scores.provenance(), kernel, chosen);
     return columns(table, scores);
   }
 }

@@ -46,7 +46,8 @@ final class SpectralCommand extends Subcommand {
     Spectrum spectrum = spectrum();
     SpectralValues values = engineOptions.compute(engine -> engine.spectral(spectrum, lambdas));
     Optional<PowerLaw> law = spectrum.powerLaw();
-    Report.summary(values.provenance(), spectrum + law.map(found -> "; " + found).orElse(""));
+    Report.summary(
+        values.provenance(), spectrum + law.map(found -> "; " + found).orElse(""), List.of());
     out.write(
         List.of(
             Column.of("lambda", lambdas),

@@ -2,6 +2,7 @@ package dev.leverage.cli;
 
 import dev.leverage.Kernel;
 import dev.leverage.Points;
+import dev.leverage.Provenance;
 import dev.leverage.cli.io.Column;
 import dev.leverage.cli.io.Table;
 import dev.leverage.cli.io.TableOptions;
@@ -33,6 +34,12 @@ abstract class TableCommand extends Subcommand {
   boolean standardize;
 
   @Option(
+      names = "--whiten",
+      order = 103,
+      description = "Measure distances by the columns' full covariance, for correlated ones.")
+  boolean whiten;
+
+  @Option(
       names = "--weights",
       order = 104,
       paramLabel = "COLUMN",
@@ -52,6 +59,7 @@ abstract class TableCommand extends Subcommand {
   @Mixin private final OutputOption outputOption = new OutputOption();
 
   private int weightColumn;
+  private List<String> featureNames = List.of();
 
   @Override
   final void run() {
@@ -69,7 +77,8 @@ abstract class TableCommand extends Subcommand {
   /** The kernel that the options name. */
   final Kernel kernel(double usualNu, boolean intercept) {
     Kernel kernel = kernelOptions.kernel(usualNu, intercept);
-    return standardize ? kernel.standardized() : kernel;
+    // Whitening standardises too.
+    return whiten ? kernel.whitened() : standardize ? kernel.standardized() : kernel;
   }
 
   /** The given λ or the default, checked before a large file is read. */
@@ -93,7 +102,22 @@ abstract class TableCommand extends Subcommand {
       columns.add(weights);
     }
     weightColumn = extras.length;
-    return tableOptions.read(file, columns, Report::line);
+    Table table = tableOptions.read(file, columns, Report::line);
+    featureNames = table.featureNames();
+    return table;
+  }
+
+  /**
+   * Reports on a result.
+   *
+   * @param asked the kernel as the options give it, so that its length scales can be typed back
+   */
+  final void report(Provenance provenance, Kernel asked, String lambda) {
+    Report.summary(provenance, asked + lambda, featureNames);
+  }
+
+  final void report(Provenance provenance, Kernel asked, double lambda) {
+    report(provenance, asked, "; lambda " + lambda);
   }
 
   /** The input's points, with their weights. */

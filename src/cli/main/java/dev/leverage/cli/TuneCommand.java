@@ -56,9 +56,10 @@ final class TuneCommand extends TableCommand {
         target == null
             ? withoutTarget(named, kernel, lambdas)
             : withTarget(target, kernel, lambdas);
-    Report.summary(
+    report(
         tuning.provenance(),
-        tuning.kernel() + (path == null ? "; lambda from " + tuning.lambdas()[0] + " to 1" : ""));
+        kernel,
+        path == null ? "; lambda from " + tuning.lambdas()[0] + " to 1" : "");
     List<Column> columns =
         new ArrayList<>(
             List.of(

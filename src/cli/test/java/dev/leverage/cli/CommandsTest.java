@@ -1,15 +1,22 @@
 package dev.leverage.cli;
 
 import static dev.leverage.testing.Checks.assertClose;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.leverage.testing.Cases;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -210,5 +217,66 @@ class CommandsTest {
     Cli.run("tune", t, "--method exact --landmarks 2").failed(2, "--method approximate");
     Cli.run("christoffel", t, "--at", t, "--landmarks-file", targets, "--query-max-rows 1")
         .failed(2, "would cut both");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "scores, --standardize",
+    "scores, --whiten",
+    "christoffel, --standardize",
+    "outliers, --seed 0",
+    "density, --seed 0",
+    "density, --standardize",
+    "density, --whiten"
+  })
+  void printedSettingsCanBeTypedBack(String command, String options) {
+    double[][] x = Cases.normal(150, 2, 1);
+    Stream.of(x).forEach(p -> p[1] = 100 * (p[1] + (options.equals("--whiten") ? 9 * p[0] : 0)));
+    x[0][0] = command.equals("outliers") ? -9999 : x[0][0];
+    Path table = Cli.file(folder, "x.csv", x);
+    Cli first = Cli.run(command, table, options);
+    Matcher said =
+        Pattern.compile("lambda ([^;]+);.*?length scales? ([\\d.E,-]+\\d)").matcher(first.err());
+    assertTrue(said.find(), first::err);
+    String column = first.header().split(",", -1)[1];
+    assertClose(
+        first.column(column),
+        Cli.run(command, table, options, "--lambda", said.group(1), "--length-scale", said.group(2))
+            .column(column),
+        1e-9);
+  }
+
+  @Test
+  void notesAreShortAndNameWhatMatters() {
+    Path wide = Cli.file(folder, "wide.csv", Cases.normal(20, 768, 1));
+    for (String command : List.of("scores", "outliers", "density")) {
+      Cli run = Cli.run(command, wide, "--standardize");
+      assertTrue(run.status() == 0 && run.err().length() < 1500, run::err);
+    }
+    Path table = Cli.file(folder, "w.csv", "w,a,b", "1,0,0", "1,1,2", "1,3,6");
+    Cli.run("density", table, "--weights w")
+        .said(
+            "add up to 3.00000, so lambda acts as",
+            "feature 1 (a), feature 2 (b) are linearly dependent");
+  }
+
+  @Test
+  void aClosedPipeEndsTheCommandQuietly() throws IOException, InterruptedException {
+    Process process =
+        new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-cp",
+                System.getProperty("java.class.path"),
+                Main.class.getName(),
+                "scores",
+                "-")
+            .start();
+    process.getInputStream().close();
+    try (OutputStream in = process.getOutputStream()) {
+      Files.copy(t, in);
+    }
+    String err = new String(process.getErrorStream().readAllBytes(), UTF_8);
+    assertEquals(1, process.waitFor(), err);
+    assertTrue(err.contains("on cpu") && !err.contains("error"), err);
   }
 }

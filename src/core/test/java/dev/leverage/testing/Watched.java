@@ -45,7 +45,7 @@ public final class Watched {
     return this;
   }
 
-  public long liveBytes() {
+  public synchronized long liveBytes() {
     return live;
   }
 

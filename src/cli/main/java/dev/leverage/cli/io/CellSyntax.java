@@ -24,6 +24,11 @@ final class CellSyntax {
     return INFINITE.contains(cell.toLowerCase(Locale.ROOT));
   }
 
+  /** Returns 1 for true and 0 for false, in any case of letters, and otherwise NaN. */
+  static double truth(String cell) {
+    return cell.equalsIgnoreCase("true") ? 1 : cell.equalsIgnoreCase("false") ? 0 : Double.NaN;
+  }
+
   /** Whether the cell is a number with either decimal mark. */
   static boolean isNumber(String cell) {
     return !Double.isNaN(value(cell, '.')) || !Double.isNaN(value(cell, ',')) || isInfinite(cell);

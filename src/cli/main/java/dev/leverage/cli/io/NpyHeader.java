@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 record NpyHeader(ByteOrder order, char kind, int size, boolean fortran, int rows, int columns) {
   static final String MAGIC = "\u0093NUMPY";
   private static final int MAX_LENGTH = 65_535;
-  private static final String TYPES = "[<>|](f[248]|[iu][1248]|b1)";
+  private static final String TYPES = "[<>|=]?(f[248]|[iu][1248]|b1)";
 
   /** Returns the header of a matrix of little-endian doubles, stored row by row. */
   static byte[] ofDoubles(int rows, int columns) {
@@ -65,9 +65,20 @@ record NpyHeader(ByteOrder order, char kind, int size, boolean fortran, int rows
               .formatted(
                   (long) shape[0], (long) columns, TableBuilder.MAX_ROWS, Header.MAX_COLUMNS));
     }
-    ByteOrder order = type.charAt(0) == '>' ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN;
+    ByteOrder order =
+        switch (type.charAt(0)) {
+          case '>' -> ByteOrder.BIG_ENDIAN;
+          case '<' -> ByteOrder.LITTLE_ENDIAN;
+          default -> ByteOrder.nativeOrder();
+        };
+    int last = type.length() - 1;
     return new NpyHeader(
-        order, type.charAt(1), type.charAt(2) - '0', fortran, (int) shape[0], (int) columns);
+        order,
+        type.charAt(last - 1),
+        type.charAt(last) - '0',
+        fortran,
+        (int) shape[0],
+        (int) columns);
   }
 
   /** Returns the first group of the pattern, which the header must contain. */

@@ -23,6 +23,9 @@ final class Preview {
   /** The columns that hold mostly numbers, or all of them if none does. */
   final BitSet numeric = new BitSet();
 
+  /** The columns that hold mostly true and false, which count as numbers there. */
+  final BitSet booleans = new BitSet();
+
   /** The number of cells in most rows, and the same without trailing separators. */
   final int cells;
 
@@ -34,6 +37,7 @@ final class Preview {
   Preview(TextInput source, char separator) {
     this.separator = separator;
     failure = split(source.headRows(separator));
+    findBooleans();
     cells = commonestSize();
     int widest = 0;
     for (Row row : rows) {
@@ -75,7 +79,26 @@ final class Preview {
     }
   }
 
-  /** A vote among the rows with numbers. RowReader of text, such as the header, break ties. */
+  private void findBooleans() {
+    int[] lead = new int[rows.stream().mapToInt(Row::used).max().orElse(0)];
+    for (Row row : rows) {
+      for (int j = 0; j < row.used(); j++) {
+        boolean truth = !Double.isNaN(CellSyntax.truth(row.cell(j)));
+        lead[j] += truth ? 3 : row.texts().get(j) ? -2 : row.numbers().get(j) ? -3 : 0;
+      }
+    }
+    for (Row row : rows) {
+      for (int j = 0; j < row.used(); j++) {
+        if (lead[j] > 0 && !Double.isNaN(CellSyntax.truth(row.cell(j)))) {
+          booleans.set(j);
+          row.numbers().set(j);
+          row.texts().clear(j);
+        }
+      }
+    }
+  }
+
+  /** A vote among the rows with numbers. Rows of text, such as the header, break ties. */
   private int commonestSize() {
     Map<Integer, Integer> votes = new HashMap<>();
     int best = 0;

@@ -19,6 +19,9 @@ final class TableBuilder {
   private final @Nullable ColumnBuffer[] columns;
   private final boolean queries;
 
+  /** Whether the first row has a fault. Only the whole table then shows if any row is sound. */
+  private boolean faultyFromStart;
+
   /**
    * Starts a table.
    *
@@ -53,16 +56,15 @@ final class TableBuilder {
   void number(int row, int j, double value) {
     ColumnBuffer column = column(j);
     column.set(row, value);
-    if (column.numbers == 1 && !column.faults.isEmpty() && !file.dropMissing()) {
-      throw fault(j, true);
-    }
+    faultyFromStart |= column.numbers == 1 && row > 0;
   }
 
   /** Takes any other cell, found at line or row {@code place}. */
   void other(int row, int j, String cell, long place) {
     ColumnBuffer column = column(j);
     column.setFault(row, cell, place);
-    if (!file.dropMissing() && (column.required || column.numbers > 0)) {
+    faultyFromStart |= row == 0 && column.required;
+    if (!file.dropMissing() && !faultyFromStart && (column.required || column.numbers > 0)) {
       throw fault(j, true);
     }
   }
@@ -85,7 +87,14 @@ final class TableBuilder {
       boolean plain = name.matches("[^, ]+") && Collections.frequency(header.names(), name) == 1;
       cures.add("--exclude " + (plain ? name : String.valueOf(j + 1)) + " to leave the column out");
     }
-    String cause = cause(j) + (droppable ? "." : ", and most of the column is no better.");
+    ColumnBuffer column = column(j);
+    String cause =
+        cause(j)
+            + (droppable
+                ? "."
+                : column.faults.cardinality() > column.numbers
+                    ? ", and most of the column is no better."
+                    : ", and every row has such a cell.");
     return file.error(
         place(j), cause + (cures.isEmpty() ? "" : " Give " + String.join(", or ", cures) + "."));
   }
@@ -162,6 +171,9 @@ final class TableBuilder {
         first = j;
       }
       dropped.or(column.faults);
+    }
+    if (first >= 0 && !file.dropMissing()) {
+      throw fault(first, dropped.cardinality() < rows);
     }
     if (first >= 0) {
       String example = " The first is " + place(first) + ": " + cause(first) + ".";

@@ -92,6 +92,15 @@ final class TextReader {
 
   /** A line may start with # and still be data: #N/A, or a label such as #ff0000. */
   private void takeComment(RowReader row, String comment) {
+    if (rows > 0 && comment.startsWith(" name: ")) {
+      throw file.error(
+          row.line,
+          "a second table starts here, which Octave calls %s. Give %s to read the first, or %s to read the second."
+              .formatted(
+                  Messages.quote(comment.substring(" name: ".length())),
+                  file.option("max-rows", rows),
+                  file.option("skip-lines", row.line)));
+    }
     boolean labelled = !preview.numeric.get(0) || !table.wants(0);
     if (!comment.isEmpty() && comment.charAt(0) > ' ') {
       RowReader cells = row.split("#" + comment);
@@ -129,7 +138,8 @@ final class TextReader {
             && TOTALS.contains(row.cell(0).toLowerCase(Locale.ROOT));
     for (int j = 0; j < width; j++) {
       if (table.wants(j)) {
-        double value = mark.read(row, j);
+        double value = preview.booleans.get(j) ? CellSyntax.truth(row.cell(j)) : Double.NaN;
+        value = Double.isNaN(value) ? mark.read(row, j) : value;
         if (Double.isFinite(value)) {
           table.number(rows, j, value);
         } else {

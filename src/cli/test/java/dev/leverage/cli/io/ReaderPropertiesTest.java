@@ -14,6 +14,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.SplittableRandom;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -183,6 +184,67 @@ class ReaderPropertiesTest {
         text.append(values[i]).append(",7\n").append(i % 999 == 0 ? between : "");
       }
       assertArrayEquals(values, read(text.toString(), new TableOptions()).features()[0]);
+    }
+  }
+
+  @Test
+  void aNumberReadsAsJavaReadsIt() {
+    String[] tokens = {
+      "0", "1", "7", "99999999", "00000000", ".", "e", "E-", "-", "+", "308", "324"
+    };
+    int numbers = 0;
+    for (int trial = 0; trial < 50_000; trial++) {
+      String text =
+          random
+              .ints(1 + random.nextInt(7), 0, tokens.length)
+              .mapToObj(k -> tokens[k])
+              .collect(Collectors.joining());
+      boolean valid = text.matches("[-+]?(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)?");
+      numbers += valid ? 1 : 0;
+      assertEquals(
+          valid ? Double.parseDouble(text) : Double.NaN,
+          DecimalParser.parse(text.toCharArray(), 0, text.length(), '.'),
+          text);
+    }
+    assertTrue(numbers > 5000);
+  }
+
+  /** Long runs of one token are what makes a careless parser slow, deep or hungry. */
+  @Test
+  void repeatedTokensAreReadOrRefused() throws IOException {
+    List<String> tokens =
+        List.of(
+            "1",
+            "1,",
+            "1.",
+            "a ",
+            ";",
+            "\"",
+            "\"\",",
+            "#",
+            "# name: a\n",
+            "\n",
+            "True,",
+            " ",
+            "\t",
+            "(",
+            "-",
+            "1 000 ",
+            "x,y\n",
+            "1,2\n",
+            "sep=;\n");
+    for (int trial = 0; trial < 300; trial++) {
+      StringBuilder text = new StringBuilder();
+      for (int k = random.nextInt(1, 6); k > 0; k--) {
+        text.append(any(tokens).repeat(any(List.of(1, 1, 3, 8000)))).append(any(List.of("", "\n")));
+      }
+      try {
+        assertTrue(read(text.toString(), new TableOptions()).rows() > 0);
+      } catch (IllegalArgumentException e) {
+        assertTrue(
+            e.getMessage().startsWith(folder.toString()) && e.getMessage().length() < 2000,
+            e::toString);
+      }
     }
   }
 }

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -185,6 +186,62 @@ class ReadingTest {
     assertEquals(49152, array("<u2", "False", "1,", two).features()[0][0]);
     for (String shape : List.of("65536, 65536", "1, 1, 1", "2,", "")) {
       assertThrows(IllegalArgumentException.class, () -> array("<i2", "False", shape, two));
+    }
+  }
+
+  @Test
+  void booleansAreOneAndZero() throws IOException {
+    double[][] expected = {{0, 0, 3}, {1, 0, 1}};
+    for (String text :
+        List.of(
+            "0,True\n0,False\n3,True\n",
+            "true;b\n0;TRUE\n0;FALSE\n3;TRUE\n",
+            "n x y\nash 0 true\noak 0 false\ntrue 3 true\n")) {
+      assertArrayEquals(expected, read(text).features(), text);
+    }
+    assertArrayEquals(
+        new double[][] {{1, 0}, {0, 0}}, read("True,False\nFalse,False\n").features());
+    refused("x,b\n1,True\n2,\n3,False\n", "line 3, column 2 (b)");
+  }
+
+  @Test
+  void twoMatricesOfOctaveAreNotStacked() throws IOException {
+    String matrix = "# name: %s\n# type: matrix\n# rows: 2\n# columns: 2\n 1.5 -2\n 3 4.25\n\n\n";
+    String text = "# Created by Octave 9.2.0\n" + matrix.formatted("A") + matrix.formatted("B");
+    refused(text, "Octave calls 'B'. Give --max-rows 2 to read the first, or --skip-lines 10 to");
+    assertArrayEquals(CLEAN, read(text, "--max-rows", "2").features());
+    assertArrayEquals(CLEAN, read(text, "--skip-lines", "10").features());
+  }
+
+  @Test
+  void droppingRowsIsAdvisedOnlyWhereSomeRemain() {
+    refused("x,y\n1,NA\n2,3\n", "--drop-missing");
+    for (String[] given :
+        new String[][] {
+          {"x,y\n1,NA\nNA,3\n", "1,2"}, {"x,y\n1,ash\n2,oak\n", "1,2"}, {"x,y\n1,\n2,\n", "2"}
+        }) {
+      String message =
+          assertThrows(IllegalArgumentException.class, () -> read(given[0], "--columns", given[1]))
+              .getMessage();
+      assertTrue(
+          message.contains("line 2, column 2") && !message.contains("--drop-missing"), message);
+    }
+  }
+
+  @Test
+  void anArraysTypeNeedsNoByteOrder() throws IOException {
+    for (String type : List.of("'=f8'", " 'f8'")) {
+      byte[] start =
+          new String(NpyHeader.ofDoubles(1, 2), ISO_8859_1)
+              .replace("'<f8'", type)
+              .getBytes(ISO_8859_1);
+      ByteBuffer bytes = ByteBuffer.allocate(start.length + 16).order(ByteOrder.nativeOrder());
+      Path file =
+          Files.write(
+              directory.resolve("a.npy"), bytes.put(start).putDouble(1.5).putDouble(-2).array());
+      assertArrayEquals(
+          new double[][] {{1.5}, {-2}},
+          new TableOptions().read(file.toString(), List.of(), notes::add).features());
     }
   }
 }

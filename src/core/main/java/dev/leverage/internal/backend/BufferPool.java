@@ -11,6 +11,7 @@ public final class BufferPool implements AutoCloseable {
   private final Backend backend;
   private final List<Buffer> idle = new ArrayList<>();
   private long idleElements;
+ private double mostIdle = MOST_ELEMENTS;
 
   public BufferPool(Backend backend) {
     this.backend = backend;
@@ -18,6 +19,11 @@ public final class BufferPool implements AutoCloseable {
 
   public Backend backend() {
     return backend;
+  }
+
+  /** Says how many doubles a job leaves to spare, which is all that idle buffers may take. */
+  public synchronized void spare(double doubles) {
+    mostIdle = Math.min(MOST_ELEMENTS, doubles);
   }
 
   /** A buffer of exactly this length, with undefined contents. */
@@ -39,7 +45,7 @@ public final class BufferPool implements AutoCloseable {
     }
     idle.add(buffer);
     idleElements += buffer.length();
-    while (idleElements > MOST_ELEMENTS || idle.size() > MOST_BUFFERS) {
+    while (idleElements > mostIdle || idle.size() > MOST_BUFFERS) {
       idleElements -= idle.get(0).length();
       idle.remove(0).close();
     }

@@ -1,7 +1,5 @@
 package dev.leverage.internal.backend;
 
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
-
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -15,7 +13,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
-import java.util.UUID;
 import java.util.stream.Stream;
 import org.bytedeco.javacpp.ClassProperties;
 import org.bytedeco.javacpp.Loader;
@@ -75,33 +72,32 @@ public final class NativeJars {
   }
 
   /**
-   * Unpacks JCuda's natives into java.io.tmpdir. JCuda would do the same if it could see them, and
-   * it takes the files that are there already.
+   * Has JavaCPP take this file for the library of this name, such as cudart@.13, and seek no other.
    */
-  public static void unpackJCuda() {
+  public static void adopt(Path file, String name) {
+    try {
+      Loader.loadLibrary(Loader.class, new URL[] {file.toUri().toURL()}, name);
+    } catch (IOException e) {
+      throw new LinkageError("cannot load " + file + ": " + e, e);
+    }
+  }
+
+  /** Unpacks JCuda's natives into a folder, as JCuda would if it could see them. */
+  public static void unpackJCuda(Path folder) {
     if (!isOnModulePath()) {
       return;
     }
     Stream.of("jcuda.natives", "jcublas.natives", "jcusolver.natives")
         .flatMap(name -> find(name).stream())
-        .forEach(NativeJars::unpackLibraries);
+        .forEach(module -> unpackLibraries(module, folder));
   }
 
-  private static void unpackLibraries(ModuleReference module) {
-    Path folder = Path.of(System.getProperty("java.io.tmpdir"));
+  private static void unpackLibraries(ModuleReference module, Path folder) {
     try (ModuleReader jar = module.open();
         Stream<String> entries = jar.list()) {
       for (String entry : entries.filter(name -> name.matches("lib/[^/]+")).toList()) {
-        Path file = folder.resolve(entry.substring("lib/".length()));
-        if (!Files.exists(file)) {
-          // Another process must never load half a file.
-          Path draft = folder.resolve(UUID.randomUUID() + ".tmp");
-          try (InputStream in = jar.open(entry).orElseThrow()) {
-            Files.copy(in, draft);
-            Files.move(draft, file, ATOMIC_MOVE);
-          } finally {
-            Files.deleteIfExists(draft);
-          }
+        try (InputStream in = jar.open(entry).orElseThrow()) {
+          Files.copy(in, folder.resolve(entry.substring("lib/".length())));
         }
       }
     } catch (IOException e) {

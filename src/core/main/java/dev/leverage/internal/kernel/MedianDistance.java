@@ -1,8 +1,9 @@
 package dev.leverage.internal.kernel;
 
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.SplittableRandom;
-import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
 /**
@@ -16,37 +17,35 @@ public record MedianDistance(double value, boolean exact) {
   /** Every pair is measured while pairs times (d + 8) is at most this: about a second's work. */
   private static final double EXACT_WORK = 5e9;
 
+  /** A thread copies this many rows at a time, or fewer where they have more values in all. */
   private static final int STRIP = 512;
+
+  private static final int STRIP_VALUES = 1 << 19;
 
   /** Measures coordinate c in units of {@code units[c]}. */
   public static MedianDistance of(PointSet points, double[] units) {
-    // One power of two brings the largest spread between 1 and 2^450. Squares then stay in range,
-    // also those of the bulk beside one huge cell.
-    double[] deviations = points.deviations();
-    double spread = 0;
-    for (int c = 0; c < units.length; c++) {
-      spread = Math.max(spread, deviations[c] / units[c]);
-    }
-    if (spread == 0) {
+    // A power of two near a typical distance keeps the squares around the median in range, whatever
+    // size a gross value has.
+    double typical = typicalDistance(points, units);
+    if (typical == 0) {
       return new MedianDistance(1, true);
     }
-    int exponent = Math.getExponent(spread);
-    double unit = Math.scalb(1.0, Math.max(exponent - 450, Math.min(exponent, 0)));
-    double[] scales = Arrays.stream(units).map(u -> 1 / (u * unit)).toArray();
+    double unit = Math.scalb(1.0, Math.min(1000, Math.getExponent(typical)));
+    double[] scales = Arrays.stream(units).map(u -> Math.min(Double.MAX_VALUE, 1 / (u * unit))).toArray();
     double pairs = points.size() * (points.size() - 1.0) / 2;
     if (pairs > SAMPLED_PAIRS && pairs * (units.length + 8) > EXACT_WORK) {
       double[] sample = sample(points, scales, SAMPLED_PAIRS);
-      return new MedianDistance(
-          unit * middle(new Tally(0, Double.MAX_VALUE).add(sample, sample.length)), false);
+      double middle =
+          Math.sqrt(sample[(sample.length - 1) / 2]) + Math.sqrt(sample[sample.length / 2]);
+      return new MedianDistance(unit * (middle / 2), false);
     }
     // A sample brackets the median, and one pass over all pairs keeps only what lies inside.
-    double[] sample = sample(points, scales, (int) Math.min(1 << 17, Math.pow(pairs, 2.0 / 3)));
-    Arrays.sort(sample);
+    double[] sample = sample(points, scales, (int) Math.pow(pairs, 2.0 / 3));
     for (int margin = 2 * (int) Math.sqrt(sample.length) + 1; ; margin *= 2) {
       int below = sample.length / 2 - margin;
       int above = sample.length / 2 + margin;
       double low = below < 0 ? 0 : sample[below];
-      double high = above < sample.length ? sample[above] : Double.MAX_VALUE;
+      double high = above < sample.length ? sample[above] : Double.POSITIVE_INFINITY;
       double median = middle(allPairs(points, scales, low, high));
       if (!Double.isNaN(median)) {
         return new MedianDistance(unit * median, true);
@@ -54,7 +53,29 @@ public record MedianDistance(double value, boolean exact) {
     }
   }
 
-  /** Nonzero squared distances of random pairs. The seed is fixed, so the result repeats. */
+  /** Roughly, and 0 only where all points coincide. */
+  private static double typicalDistance(PointSet points, double[] units) {
+    int n = points.size();
+    // Where a few rows show no distance, all are measured.
+    for (int step : new int[] {1 + n / 256, 1}) {
+      double[] gaps = new double[(n - 1) / step];
+      for (int c = 0; c < units.length; c++) {
+        double[] x = points.column(c);
+        for (int k = 0; k < gaps.length; k++) {
+          gaps[k] = Math.max(gaps[k], Math.abs(x[k * step] - x[k * step + step]) / units[c]);
+        }
+      }
+      double[] nonzero = Arrays.stream(gaps).filter(gap -> gap > 0).sorted().toArray();
+      if (nonzero.length > 0) {
+        return nonzero[(nonzero.length - 1) / 2];
+      }
+    }
+    return 0;
+  }
+
+  /**
+   * Nonzero squared distances of random pairs, sorted. The seed is fixed, so the result repeats.
+   */
   private static double[] sample(PointSet points, double[] scales, int count) {
     SplittableRandom random = new SplittableRandom(0);
     int n = points.size();
@@ -80,27 +101,32 @@ public record MedianDistance(double value, boolean exact) {
         squares[k] += step * step;
       }
     }
-    return Arrays.stream(squares).filter(s -> s > 0).toArray();
+    Arrays.sort(squares);
+    int zeros = (int) Arrays.stream(squares).takeWhile(s -> s == 0).count();
+    return zeros == 0 ? squares : Arrays.copyOfRange(squares, zeros, squares.length);
   }
 
   private static Tally allPairs(PointSet points, double[] scales, double low, double high) {
     int n = points.size();
-    return IntStream.range(0, (n + STRIP - 1) / STRIP)
+    int height = Math.max(1, Math.min(STRIP, STRIP_VALUES / scales.length));
+    Kept inside = new Kept();
+    return IntStream.range(0, (n + height - 1) / height)
         .parallel()
         .mapToObj(
             strip -> {
-              int top = strip * STRIP;
+              int top = strip * height;
               double[][] x = new double[scales.length][];
-              Arrays.setAll(x, c -> Arrays.copyOfRange(points.column(c), top, top + STRIP));
+              Arrays.setAll(
+                  x, c -> Arrays.copyOfRange(points.column(c), top, Math.min(n, top + height)));
               double[] y = new double[scales.length];
-              double[] s = new double[STRIP];
-              Tally tally = new Tally(low, high);
+              double[] s = new double[height];
+              Tally tally = new Tally(low, high, inside);
               for (int j = top + 1; j < n; j++) {
                 for (int c = 0; c < y.length; c++) {
                   y[c] = points.column(c)[j];
                 }
-                Distances.squared(x, y, scales, s, 0, Math.min(STRIP, j - top));
-                tally.add(s, Math.min(STRIP, j - top));
+                Distances.squared(x, y, scales, s, 0, Math.min(height, j - top));
+                tally.add(s, Math.min(height, j - top));
               }
               return tally;
             })
@@ -110,28 +136,61 @@ public record MedianDistance(double value, boolean exact) {
 
   /** The median distance, or NaN if it lies outside the tally's bracket. */
   private static double middle(Tally tally) {
-    double[] inside = tally.inside.build().sorted().toArray();
+
     long lower = (tally.nonzero - 1) / 2;
-    return (Math.sqrt(tally.at(lower, inside)) + Math.sqrt(tally.at(tally.nonzero / 2, inside)))
-        / 2;
+    return (Math.sqrt(tally.at(lower)) + Math.sqrt(tally.at(tally.nonzero / 2))) / 2;
+  }
+
+  /** Values in blocks, which are never copied and so take no more memory than they must. */
+  private static final class Kept {
+    private static final int BLOCK = 4096;
+    private final List<double[]> blocks = new ArrayList<>();
+    private long size;
+
+    synchronized void add(double value) {
+      if (size % BLOCK == 0) {
+        double[] block = new double[BLOCK];
+        Arrays.fill(block, Double.POSITIVE_INFINITY);
+        blocks.add(block);
+      }
+      blocks.get(blocks.size() - 1)[(int) (size++ % BLOCK)] = value;
+    }
+
+    /** The value with this many smaller ones, by bisection on the bits of a positive double. */
+    double at(long rank) {
+      blocks.forEach(Arrays::sort);
+      long low = 0;
+      long high = Double.doubleToRawLongBits(Double.MAX_VALUE);
+      while (low < high) {
+        long middle = (low + high) >>> 1;
+        double above = Double.longBitsToDouble(middle + 1);
+        if (blocks.stream().mapToLong(block -> Quickselect.countBelow(block, above)).sum() > rank) {
+          high = middle;
+        } else {
+          low = middle + 1;
+        }
+      }
+      return Double.longBitsToDouble(low);
+    }
   }
 
   /** Counts nonzero values by their place around a bracket, and keeps those strictly inside it. */
   private static final class Tally {
     private final double low;
     private final double high;
-    private final DoubleStream.Builder inside = DoubleStream.builder();
+    private final Kept inside;
     private long nonzero;
     private long below;
     private long atLow;
     private long atHigh;
 
-    Tally(double low, double high) {
+    Tally(double low, double high, Kept inside) {
+      this.inside = inside;
       this.low = low;
       this.high = high;
     }
 
-    Tally add(double[] values, int count) {
+    void add(double[] values, int count) {
       // Bits order non-negative doubles, and a difference's sign counts without a branch.
       long lowBits = Math.max(1, Double.doubleToRawLongBits(low));
       long highBits = Double.doubleToRawLongBits(high);
@@ -147,7 +206,6 @@ public record MedianDistance(double value, boolean exact) {
       }
       nonzero += count - zeros;
       below += smaller - zeros;
-      return this;
     }
 
     private void keep(double value) {
@@ -165,16 +223,16 @@ public record MedianDistance(double value, boolean exact) {
       below += other.below;
       atLow += other.atLow;
       atHigh += other.atHigh;
-      other.inside.build().forEach(inside);
+
       return this;
     }
 
-    double at(long rank, double[] sorted) {
+    double at(long rank) {
       long index = rank - below - atLow;
-      if (rank < below || index >= sorted.length + atHigh) {
+      if (rank < below || index >= inside.size + atHigh) {
         return Double.NaN;
       }
-      return index < 0 ? low : index < sorted.length ? sorted[(int) index] : high;
+      return index < 0 ? low : index < inside.size ? inside.at(index) : high;
     }
   }
 }

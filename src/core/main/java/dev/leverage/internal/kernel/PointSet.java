@@ -101,8 +101,28 @@ public final class PointSet {
   }
 
   /**
-   * The standard deviation of each coordinate, with divisor n, and exactly 0 for a constant one.
+   * Whether the values differ by rounding at most, as 0.3 and 0.1 + 0.2 do. Whole numbers that a
+   * double holds exactly, such as timestamps, have not been rounded.
    */
+  public static boolean isConstant(double[] values) {
+    double low = values[0];
+    double high = low;
+    for (double value : values) {
+      low = Math.min(low, value);
+      high = Math.max(high, value);
+      if (high - low > 16 * Math.ulp(Math.max(-low, high))) {
+        return false;
+      }
+    }
+    return low == high || !isWhole(values);
+  }
+
+  /** Whether all are whole numbers up to 2^53. */
+  public static boolean isWhole(double[] values) {
+    return Arrays.stream(values).allMatch(x -> x == Math.rint(x) && Math.abs(x) <= 0x1p53);
+  }
+
+  /** The standard deviation of each coordinate, with divisor n, or 0 if it {@link #isConstant}. */
   public double[] deviations() {
     double[] deviations = new double[dimension()];
     Arrays.setAll(deviations, c -> deviation(columns[c]));
@@ -110,6 +130,9 @@ public final class PointSet {
   }
 
   private static double deviation(double[] values) {
+    if (isConstant(values)) {
+      return 0;
+    }
     // Offsets from one value, in units of the largest, neither cancel nor overflow.
     double origin = values[0] / 2;
     double unit = 0;

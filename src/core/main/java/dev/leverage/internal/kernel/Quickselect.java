@@ -49,6 +49,23 @@ public final class Quickselect {
     }
   }
 
+  /**
+   * How many sorted values are smaller. Arrays.binarySearch finds any one of a run of equal ones.
+   */
+  public static int countBelow(double[] sorted, double value) {
+    int low = 0;
+    int high = sorted.length;
+    while (low < high) {
+      int middle = (low + high) >>> 1;
+      if (sorted[middle] < value) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
+  }
+
   private static void swap(double[] keys, int[] indices, int i, int j) {
     double key = keys[i];
     keys[i] = keys[j];

@@ -4,11 +4,10 @@ import dev.leverage.BackendException;
 import dev.leverage.BackendKind;
 import dev.leverage.InsufficientMemoryException;
 import dev.leverage.ProgressListener;
-import dev.leverage.internal.backend.Arena;
+import dev.leverage.ToleranceException;
 import dev.leverage.internal.backend.Backend;
 import dev.leverage.internal.backend.BufferPool;
 import dev.leverage.internal.backend.Provider;
-import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -31,9 +30,10 @@ public final class Dispatcher implements AutoCloseable {
   private final Worker worker = new Worker();
   private final List<Provider> providers;
   private final Provider host;
-  private final Map<BackendKind, BufferPool> open = new EnumMap<>(BackendKind.class);
+  private final Resources resources = new Resources(worker, this);
+  private final Map<BackendKind, BufferPool> open = resources.pools();
   private final Map<BackendKind, String> unusable = new EnumMap<>(BackendKind.class);
-  private final List<Arena> retained = new ArrayList<>();
+
   private volatile ProgressListener listener = (stage, fraction) -> {};
   private boolean closed;
 
@@ -69,12 +69,28 @@ public final class Dispatcher implements AutoCloseable {
 
   /** Runs a job on the first back end that suits its cost. */
   public <T> T run(Cost cost, Function<Job, T> work) {
-    return cost.hostOnly() ? runOnHost(work) : call(jobs -> choose(cost.flops(), jobs, work));
+    return cost.hostOnly()
+        ? runOnHost(work)
+        : call(jobs -> choose(cost.flops(), jobs, reclaiming(work)));
   }
 
   /** Runs a job on the back end that already holds its data. */
   public <T> T runOn(BufferPool pool, Function<Job, T> work) {
-    return call(jobs -> work.apply(jobs.apply(pool)));
+    return call(jobs -> reclaiming(work).apply(jobs.apply(pool)));
+  }
+
+  /** The garbage collector feels no shortage outside the heap, so it must be told of one. */
+  private <T> Function<Job, T> reclaiming(Function<Job, T> work) {
+    return job -> {
+      try {
+        return work.apply(job);
+      } catch (InsufficientMemoryException e) {
+        if (!resources.freeDroppedFits()) {
+          throw e;
+        }
+        return work.apply(job);
+      }
+    };
   }
 
   private <T> T runOnHost(Function<Job, T> work) {
@@ -137,14 +153,12 @@ public final class Dispatcher implements AutoCloseable {
         }
         reasons.add("not on " + kind + ": " + unusable.get(kind));
       } catch (InsufficientMemoryException e) {
-        reasons.add(
-            "not on "
-                + kind
-                + ": "
-                + e.bytesNeeded()
-                + " bytes needed, "
-                + e.bytesFree()
-                + " free");
+        reasons.add(tooSmall(kind, e));
+      } catch (ToleranceException e) {
+        if (!(e.getCause() instanceof InsufficientMemoryException cause)) {
+          throw e;
+        }
+        reasons.add(tooSmall(kind, cause));
       }
     }
     Provider last = providers.get(providers.size() - 1);
@@ -155,6 +169,10 @@ public final class Dispatcher implements AutoCloseable {
         work);
   }
 
+  private static String tooSmall(BackendKind kind, InsufficientMemoryException e) {
+    return "not on " + kind + ": " + e.bytesNeeded() + " bytes needed, " + e.bytesFree() + " free";
+  }
+
   private static <T> T start(
       BufferPool pool, Function<BufferPool, Job> jobs, Set<String> reasons, Function<Job, T> work) {
     Job job = jobs.apply(pool);
@@ -162,41 +180,14 @@ public final class Dispatcher implements AutoCloseable {
     return work.apply(job);
   }
 
-  /** Keeps an arena until {@link #release} or the engine's end. Called from within a job. */
-  public void retain(Arena arena) {
-    retained.add(arena);
-  }
-
-  /** Whether an arena still holds its matrices. Called from within a job. */
-  public boolean retains(Arena arena) {
-    return retained.contains(arena);
-  }
-
-  /** Frees a retained arena, unless that has happened already. */
-  public void release(Arena arena) {
-    worker.finish(
-        () -> {
-          if (retained.remove(arena)) {
-            arena.close();
-          }
-        });
+  /** What stays on the devices between jobs. */
+  public Resources resources() {
+    return resources;
   }
 
   @Override
   public void close() {
-    worker.finish(
-        () -> {
-          closed = true;
-          List<Runnable> steps = new ArrayList<>();
-          for (BufferPool pool : open.values()) {
-            steps.add(pool.backend()::close);
-            steps.add(pool::close);
-          }
-          retained.forEach(arena -> steps.add(arena::close));
-          open.clear();
-          retained.clear();
-          Arena.drain(steps, Runnable::run);
-        });
-    worker.retire();
+    worker.finish(() -> closed = true);
+    resources.close();
   }
 }

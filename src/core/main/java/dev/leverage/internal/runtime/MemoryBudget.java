@@ -24,18 +24,25 @@ public final class MemoryBudget {
 
   /** Refuses work that does not fit. */
   public void require(double doubles, String what, String advice) {
-    if (fits(doubles)) {
-      return;
+    double free = freeDoubles();
+    if (doubles > free) {
+      pool.close();
+      free = freeDoubles();
     }
-    pool.close();
+    if (doubles > free) {
+      throw shortage(doubles, what, advice);
+    }
+    pool.spare(free - doubles);
+  }
+
+  /** The refusal of work that takes this many doubles. */
+  public InsufficientMemoryException shortage(double doubles, String what, String advice) {
     long needed = (long) (doubles * Double.BYTES);
     long free = pool.backend().freeBytes();
-    if (needed > free) {
-      String message =
-          "%s: %s needed, %s free on %s. %s"
-              .formatted(what, bytes(needed), bytes(free), pool.backend().kind(), advice);
-      throw new InsufficientMemoryException(message, needed, free);
-    }
+    String message =
+        "%s: %s needed, %s free on %s. %s"
+            .formatted(what, bytes(needed), bytes(free), pool.backend().kind(), advice);
+    return new InsufficientMemoryException(message, needed, free);
   }
 
   private static String bytes(long count) {

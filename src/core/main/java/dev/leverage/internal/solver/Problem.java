@@ -38,6 +38,11 @@ public record Problem(PointSet points, KernelFunction kernel, double mu, double 
     return new Problem(others, kernel, mu, lambda);
   }
 
+  /** The relative rounding error of a sum over the points. */
+  public double sumError() {
+    return EPSILON * (1 + Math.sqrt(size()) / 2);
+  }
+
   /** The refusal of a lambda that leaves no digit. */
   public IllegalArgumentException singular() {
     return new IllegalArgumentException(

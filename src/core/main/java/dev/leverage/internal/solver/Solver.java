@@ -16,6 +16,11 @@ public interface Solver {
     return cost();
   }
 
+  /** The device's work for each query to a {@link #fit}. */
+  default double queryFlops() {
+    return 0;
+  }
+
   /** The least memory with which it starts on the job's device, in doubles. */
   double doubles(Job job);
 

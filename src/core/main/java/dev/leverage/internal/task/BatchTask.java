@@ -28,7 +28,7 @@ public final class BatchTask {
     // Only a median distance takes long enough to be worth more threads.
     boolean medians = kernel.lengthScales().length == 0;
     List<TrainingSet> sets =
-        each(batch.size(), medians, k -> new TrainingSet(batch.get(k), kernel));
+        each(batch.size(), medians, k -> new TrainingSet(dispatcher, batch.get(k), kernel));
     List<Problem> problems = each(sets.size(), false, k -> sets.get(k).problem(lambda));
     return dispatcher.run(
         SolverChoice.costTogether(problems),

@@ -7,17 +7,36 @@ import dev.leverage.internal.task.KernelFamily.LinearFamily;
 import dev.leverage.internal.task.KernelFamily.MaternFamily;
 import dev.leverage.internal.task.KernelFamily.PolynomialFamily;
 import java.util.Arrays;
+import java.util.DoubleSummaryStatistics;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A kernel as the user describes it.
  *
  * @param lengthScales one, one for each coordinate, or none where the points decide
- * @param standardized whether distances are counted in standard deviations
+ * @param units what the length scales count
  */
 @SuppressWarnings("ArrayRecordComponent") // compared by content below
-public record KernelSpec(KernelFamily family, double[] lengthScales, boolean standardized) {
+public record KernelSpec(KernelFamily family, double[] lengthScales, Units units) {
+  /** Longer lists of length scales are not spelt out. */
+  private static final int MOST_LISTED = 40;
+
+  /** The units of distance. */
+  public enum Units {
+    OWN(""),
+    STANDARD(", standardized"),
+    ROBUST(", robustly standardized"),
+    WHITE(", whitened");
+
+    private final String suffix;
+
+    Units(String suffix) {
+      this.suffix = suffix;
+    }
+  }
+
   public KernelSpec {
     for (double scale : lengthScales) {
       if (!(scale >= 1e-300 && scale <= 1e300)) {
@@ -29,12 +48,24 @@ public record KernelSpec(KernelFamily family, double[] lengthScales, boolean sta
 
   /** The same family with length scales in the points' own units. */
   public KernelSpec withLengthScales(double... others) {
-    return new KernelSpec(family, others, false);
+    return new KernelSpec(family, others, Units.OWN);
+  }
+
+  /** The same kernel, with its length scales counted in other units. */
+  public KernelSpec in(Units others) {
+    if (family instanceof PolynomialFamily) {
+      throw new IllegalArgumentException(
+          "a polynomial spectrum is in the units of the points, and cannot be standardized or whitened");
+    }
+    if (others != Units.STANDARD) {
+      requireStationary(others == Units.WHITE ? "whitening" : "robust standardizing");
+    }
+    return new KernelSpec(family, lengthScales, others);
   }
 
   /** A linear kernel gains its column of ones. Any other stays as it is. */
   KernelSpec withIntercept() {
-    return isLinear() ? new KernelSpec(new LinearFamily(true), lengthScales, standardized) : this;
+    return isLinear() ? new KernelSpec(new LinearFamily(true), lengthScales, units) : this;
   }
 
   /** What back ends evaluate. The length scales are fixed. */
@@ -53,7 +84,7 @@ public record KernelSpec(KernelFamily family, double[] lengthScales, boolean sta
       PolynomialFamily.requireLine(dimension);
       return polynomial.spectrum();
     }
-    if (standardized || lengthScales.length == 0) {
+    if (units != Units.OWN || lengthScales.length == 0) {
       throw new IllegalArgumentException(
           "a spectrum needs fixed length scales: there are no points to take a median or deviations from");
     }
@@ -106,13 +137,13 @@ public record KernelSpec(KernelFamily family, double[] lengthScales, boolean sta
   public boolean equals(@Nullable Object other) {
     return other instanceof KernelSpec that
         && family.equals(that.family)
-        && standardized == that.standardized
+        && units == that.units
         && Arrays.equals(lengthScales, that.lengthScales);
   }
 
   @Override
   public int hashCode() {
-    return Objects.hash(family, standardized, Arrays.hashCode(lengthScales));
+    return Objects.hash(family, units, Arrays.hashCode(lengthScales));
   }
 
   @Override
@@ -120,18 +151,22 @@ public record KernelSpec(KernelFamily family, double[] lengthScales, boolean sta
     if (family instanceof PolynomialFamily polynomial) {
       return "polynomial spectrum " + polynomial.text();
     }
-    String suffix = standardized ? ", standardized" : "";
+
     if (isLinear()) {
-      return (hasIntercept() ? "linear with intercept" : "linear") + suffix;
+      return (hasIntercept() ? "linear with intercept" : "linear") + units.suffix;
     }
     double nu = nu();
     String name = nu == 0.5 ? "laplace" : Double.isInfinite(nu) ? "gaussian" : "matern " + nu;
-    String scales =
-        switch (lengthScales.length) {
-          case 0 -> "median length scale";
-          case 1 -> "length scale " + lengthScales[0];
-          default -> "length scales " + Arrays.toString(lengthScales);
-        };
-    return name + ", " + scales + suffix;
+    return name + (lengthScales.length == 0 ? "" : ", " + describe(lengthScales)) + units.suffix;
+  }
+
+  /** Length scales as a user would give them, unless they are very many. */
+  static String describe(double... scales) {
+    if (scales.length > MOST_LISTED) {
+      DoubleSummaryStatistics all = Arrays.stream(scales).summaryStatistics();
+      return scales.length + " length scales from " + all.getMin() + " to " + all.getMax();
+    }
+    return (scales.length == 1 ? "length scale " : "length scales ")
+        + Arrays.stream(scales).mapToObj(Double::toString).collect(Collectors.joining(","));
   }
 }

@@ -6,12 +6,13 @@ import dev.leverage.internal.runtime.Job;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
-/** What a regression says of its own points. */
+/** What a regression says of its own points. The two mean squares count the target in its unit. */
 @SuppressWarnings("ArrayRecordComponent") // passed along, never compared
 public record LeaveOneOut(
     double[] fitted, double[] residuals, double effectiveDimension, double meanSquare, double gcv) {
-  static LeaveOneOut of(Job job, TrainingSet data, double[] y, RidgeFit fit, HatDiagonal hat) {
-    double[] residuals = finite(fit.residuals());
+  static LeaveOneOut of(
+      Job job, TrainingSet data, double[] y, double unit, RidgeFit fit, HatDiagonal hat) {
+    double[] residuals = fit.residuals();
     double[] complements = hat.complements();
     double[] left = new double[residuals.length];
     Arrays.setAll(left, i -> complements[i] > 0 ? residuals[i] / complements[i] : Double.NaN);
@@ -22,17 +23,21 @@ public record LeaveOneOut(
     }
     double[] targets = data.gather(y);
     // A row of weight 0 is left out already.
-    double[] idle = finite(fit.function().at(job, data.idlePoints()));
+    double[] idle = fit.function().at(job, data.idlePoints());
     double[] idleTargets = data.gatherIdle(y);
     return new LeaveOneOut(
-        data.spread(difference(targets, residuals), idle),
-        data.spread(left, difference(idleTargets, idle)),
+        times(unit, data.spread(difference(targets, residuals), idle)),
+        Arrays.stream(data.spread(left, difference(idleTargets, idle)))
+            .map(r -> unit * r)
+            .toArray(),
         Arrays.stream(hat.scores()).sum(),
         meanSquare(data, left, 1),
         meanSquare(data, residuals, Arrays.stream(complements).average().orElseThrow()));
   }
 
-  static double[] finite(double[] predictions) {
+  /** Predictions in the user's unit. */
+  static double[] times(double unit, double[] values) {
+    double[] predictions = Arrays.stream(values).map(value -> unit * value).toArray();
     if (!Arrays.stream(predictions).allMatch(Double::isFinite)) {
       throw new IllegalArgumentException(
           "the regression overflows a double: scale the targets down");

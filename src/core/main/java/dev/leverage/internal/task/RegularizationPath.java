@@ -1,5 +1,6 @@
 package dev.leverage.internal.task;
 
+import dev.leverage.ToleranceException;
 import dev.leverage.internal.runtime.Dispatcher;
 import dev.leverage.internal.runtime.JobReport;
 import dev.leverage.internal.solver.Solver;
@@ -7,20 +8,32 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.DoubleFunction;
+import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
 
-/** The effective dimension along a path of λ, and with targets the leave-one-out error and GCV. */
+/**
+ * The effective dimension along a path of λ, and with targets the leave-one-out error and GCV.
+ *
+ * @param best the λ of least leave-one-out error, found before the errors could leave a double's
+ *     range
+ */
 @SuppressWarnings("ArrayRecordComponent") // passed along, never compared
 public record RegularizationPath(
     double[] lambdas,
     double[] dimensions,
     double @Nullable [] leaveOneOut,
     double @Nullable [] gcv,
+    double best,
     KernelSpec kernel,
     JobReport report) {
-  /** The values at one λ. The errors are NaN without targets. */
+  /** The values at one λ. The errors count the target in {@code unit}, and are NaN without one. */
   private record PathPoint(
-      double lambda, double dimension, double leaveOneOut, double gcv, JobReport report) {}
+      double lambda,
+      double dimension,
+      double leaveOneOut,
+      double gcv,
+      double unit,
+      JobReport report) {}
 
   public static RegularizationPath ofScores(
       Dispatcher dispatcher,
@@ -29,7 +42,7 @@ public record RegularizationPath(
       SolverChoice choice,
       double[] given) {
     Arrays.stream(given).forEach(lambda -> Lambda.check(lambda, kernel));
-    TrainingSet data = new TrainingSet(points, kernel);
+    TrainingSet data = new TrainingSet(dispatcher, points, kernel);
     DoubleFunction<Solver> solvers = choice.solvers(data);
     return follow(
         data,
@@ -38,7 +51,7 @@ public record RegularizationPath(
         lambda -> {
           ScoresTask.RowScores scores = ScoresTask.run(dispatcher, data, solvers.apply(lambda));
           return new PathPoint(
-              lambda, scores.effectiveDimension(), Double.NaN, Double.NaN, scores.report());
+              lambda, scores.effectiveDimension(), Double.NaN, Double.NaN, 1, scores.report());
         });
   }
 
@@ -53,7 +66,7 @@ public record RegularizationPath(
       throw new IllegalArgumentException("tuning needs the leave-one-out residuals");
     }
     Arrays.stream(given).forEach(lambda -> Lambda.check(lambda, kernel));
-    TrainingSet data = settings.trainingSet(points, kernel);
+    TrainingSet data = settings.trainingSet(dispatcher, points, kernel);
     DoubleFunction<Solver> solvers = settings.choice().solvers(data);
     return follow(
         data,
@@ -70,7 +83,12 @@ public record RegularizationPath(
                     + " a row has the score 1, so the leave-one-out error is undefined");
           }
           return new PathPoint(
-              lambda, fit.effectiveDimension(), fit.meanSquare(), fit.gcv(), regression.report());
+              lambda,
+              fit.effectiveDimension(),
+              fit.meanSquare(),
+              fit.gcv(),
+              regression.unit(),
+              regression.report());
         });
   }
 
@@ -83,17 +101,26 @@ public record RegularizationPath(
     double[] lambdas = steps.stream().mapToDouble(PathPoint::lambda).toArray();
     double[] errors = steps.stream().mapToDouble(PathPoint::leaveOneOut).toArray();
     double[] gcv = steps.stream().mapToDouble(PathPoint::gcv).toArray();
+    double unit = steps.get(0).unit();
     if (targets) {
       notes.add("the leave-one-out error is least at lambda " + best(lambdas, errors));
       warnAtEnd("leave-one-out error", lambdas, errors, warnings);
       warnAtEnd("GCV", lambdas, gcv, warnings);
+      if (DoubleStream.concat(Arrays.stream(errors), Arrays.stream(gcv))
+          .filter(e -> e > 0)
+          .map(e -> e * unit * unit)
+          .anyMatch(e -> e < Double.MIN_NORMAL || e > Double.MAX_VALUE)) {
+        warnings.add(
+            "the squared errors leave the range of a double, so rescale the target to see them. The best lambda does not depend on that");
+      }
     }
     return new RegularizationPath(
         lambdas,
         steps.stream().mapToDouble(PathPoint::dimension).toArray(),
-        targets ? errors : null,
-        targets ? gcv : null,
-        data.kernel(),
+        targets ? Arrays.stream(errors).map(e -> e * unit * unit).toArray() : null,
+        targets ? Arrays.stream(gcv).map(e -> e * unit * unit).toArray() : null,
+        best(lambdas, errors),
+        data.usedKernel(),
         steps.stream()
             .map(PathPoint::report)
             .reduce(JobReport::then)
@@ -107,7 +134,7 @@ public record RegularizationPath(
     for (double lambda : new double[] {0.1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8}) {
       try {
         steps.add(0, at.apply(lambda));
-      } catch (IllegalArgumentException e) {
+      } catch (IllegalArgumentException | ToleranceException e) {
         warnings.add(
             "the path starts at lambda = " + steps.get(0).lambda() + ", because " + e.getMessage());
         break;
@@ -134,7 +161,7 @@ public record RegularizationPath(
   }
 
   /** The λ of least error, and the first of equals. */
-  public static double best(double[] lambdas, double[] errors) {
+  private static double best(double[] lambdas, double[] errors) {
     int best = 0;
     for (int k = 1; k < errors.length; k++) {
       best = errors[k] < errors[best] ? k : best;

@@ -5,6 +5,7 @@ import dev.leverage.internal.model.HatDiagonal;
 import dev.leverage.internal.model.LinearFunction;
 import dev.leverage.internal.model.Predictor;
 import dev.leverage.internal.model.RidgeFit;
+import dev.leverage.internal.model.Scaling;
 import dev.leverage.internal.random.ImportanceSample;
 import dev.leverage.internal.runtime.Cost;
 import dev.leverage.internal.runtime.Dispatcher;
@@ -16,12 +17,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * A fitted regression, which predicts for as long as its dispatcher is open.
  *
+ * @param function predicts the target divided by {@code unit}, at placed points
+ * @param unit a power of two that keeps the targets' squares within the range of a double
  * @param landmarks the user's rows that are landmarks
  */
 @SuppressWarnings("ArrayRecordComponent") // passed along, never compared
 public record RidgeRegression(
     Dispatcher dispatcher,
+    Scaling scaling,
     Predictor function,
+    double unit,
     int dimension,
     int[] landmarks,
     @Nullable LeaveOneOut leaveOneOut,
@@ -29,8 +34,8 @@ public record RidgeRegression(
     JobReport report) {
   /** What is fitted, and how. */
   public record Settings(SolverChoice choice, boolean intercept, boolean leaveOneOut) {
-    TrainingSet trainingSet(WeightedPoints points, KernelSpec kernel) {
-      return new TrainingSet(points, intercept ? kernel.withIntercept() : kernel);
+    TrainingSet trainingSet(Dispatcher dispatcher, WeightedPoints points, KernelSpec kernel) {
+      return new TrainingSet(dispatcher, points, intercept ? kernel.withIntercept() : kernel);
     }
   }
 
@@ -42,12 +47,16 @@ public record RidgeRegression(
       double lambda,
       Settings settings) {
     Lambda.check(lambda, kernel);
-    TrainingSet data = settings.trainingSet(points, kernel);
+    TrainingSet data = settings.trainingSet(dispatcher, points, kernel);
     return fit(dispatcher, data, y, settings.choice().solver(data, lambda), settings);
   }
 
   static RidgeRegression fit(
-      Dispatcher dispatcher, TrainingSet data, double[] y, Solver solver, Settings settings) {
+      Dispatcher dispatcher, TrainingSet data, double[] targets, Solver solver, Settings settings) {
+    double largest = Arrays.stream(data.gather(targets)).map(Math::abs).max().orElseThrow();
+    int exponent = Math.getExponent(largest);
+    double unit = largest == 0 || Math.abs(exponent) < 100 ? 1 : Math.scalb(1.0, exponent);
+    double[] y = unit == 1 ? targets : Arrays.stream(targets).map(t -> t / unit).toArray();
     return dispatcher.run(
         solver.regressionCost(),
         job -> {
@@ -56,11 +65,13 @@ public record RidgeRegression(
           HatDiagonal hat = fit.hat();
           return new RidgeRegression(
               dispatcher,
+              data.scaling(),
               fit.function(),
+              unit,
               data.points().dimension(),
               Arrays.stream(fit.landmarks()).map(data::row).toArray(),
-              hat == null ? null : LeaveOneOut.of(job, data, y, fit, hat),
-              data.kernel(),
+              hat == null ? null : LeaveOneOut.of(job, data, y, unit, fit, hat),
+              data.usedKernel(),
               data.report(job));
         });
   }
@@ -76,7 +87,7 @@ public record RidgeRegression(
     if (!kernel.isLinear()) {
       throw new IllegalArgumentException("least squares takes a linear kernel, not " + kernel);
     }
-    TrainingSet whole = new TrainingSet(points, kernel);
+    TrainingSet whole = new TrainingSet(dispatcher, points, kernel);
     ScoresTask.RowScores scores =
         ScoresTask.run(dispatcher, whole, SolverChoice.EXACT.solver(whole, 0));
     ImportanceSample sample = ImportanceSample.withReplacement(scores.values(), size, seed);
@@ -86,7 +97,8 @@ public record RidgeRegression(
       int row = sample.rows()[k];
       weights[row] = sample.weights()[k] * (given == null ? 1 : given[row]);
     }
-    TrainingSet drawn = new TrainingSet(new WeightedPoints(points.set(), weights), kernel);
+    TrainingSet drawn =
+        new TrainingSet(dispatcher, new WeightedPoints(points.set(), weights), kernel);
     Solver solver = SolverChoice.EXACT.linearSolver(drawn, 0, whole);
     // Hat values sum to the rank.
     long rank = Math.round(scores.effectiveDimension());
@@ -105,9 +117,15 @@ public record RidgeRegression(
   }
 
   public double[] predict(PointSet queries) {
-    return LeaveOneOut.finite(
+    PointSet placed = scaling.place(queries);
+    return LeaveOneOut.times(
+        unit,
         dispatcher.run(
-            Cost.of(function.flopsPerQuery() * queries.size()), job -> function.at(job, queries)));
+            Cost.of(function.flopsPerQuery() * queries.size()), job -> function.at(job, placed)));
+  }
+
+  public double constant() {
+    return unit * function.constant();
   }
 
   /** The slopes of a linear function. */
@@ -115,7 +133,7 @@ public record RidgeRegression(
     if (!(function instanceof LinearFunction linear)) {
       throw new IllegalStateException("only a linear kernel has a coefficient for each coordinate");
     }
-    return linear.slopes();
+    return LeaveOneOut.times(unit, linear.slopes());
   }
 
   /** The leave-one-out results, or an error if they were not asked for. */

@@ -26,7 +26,7 @@ public final class ScoresTask {
           estimate.rank(),
           estimate.error(),
           spread(data, estimate.bounds()),
-          data.kernel(),
+          data.usedKernel(),
           report.with(data.notes(), List.of()));
     }
 
@@ -50,7 +50,7 @@ public final class ScoresTask {
       double lambda,
       SolverChoice choice) {
     Lambda.check(lambda, kernel);
-    TrainingSet data = new TrainingSet(points, kernel);
+    TrainingSet data = new TrainingSet(dispatcher, points, kernel);
     return run(dispatcher, data, choice.solver(data, lambda));
   }
 

@@ -2,6 +2,7 @@ package dev.leverage.internal.task;
 
 import dev.leverage.internal.kernel.PointSet;
 import dev.leverage.internal.model.ScoreEstimate;
+import dev.leverage.internal.model.Whitening;
 import dev.leverage.internal.runtime.Cost;
 import dev.leverage.internal.runtime.Job;
 import dev.leverage.internal.solver.Problem;
@@ -17,6 +18,7 @@ import dev.leverage.internal.solver.exact.BatchedScores;
 import dev.leverage.internal.solver.exact.ExactSolver;
 import dev.leverage.internal.solver.line.LineSolver;
 import dev.leverage.internal.solver.linear.LinearSolver;
+import dev.leverage.internal.solver.linear.PrincipalAxes;
 import dev.leverage.internal.solver.mixed.MixedSolver;
 import dev.leverage.internal.solver.repeated.MergingSolver;
 import dev.leverage.internal.solver.repeated.RowGroups;
@@ -92,17 +94,21 @@ public record SolverChoice(
     return new SolverChoice(kind, rank, landmarks, tolerance, seed, mixed, aim);
   }
 
-  /** This choice with whatever depends on the number of points decided, and noted in the set. */
+  /** This choice with whatever depends on the points decided, and noted in the set. */
   public SolverChoice decidedFor(TrainingSet data) {
     int n = data.points().size();
     if (kind == Kind.SUBSET_OF_REGRESSORS && rank >= n) {
       data.notes().add("exact, since there are no more points than landmarks");
       return EXACT;
     }
+    int d = data.points().dimension();
+    if (landmarks != null && landmarks.dimension() == d) {
+      PointSet placed = data.scaling().place(landmarks);
+      return new SolverChoice(kind, rank, placed, tolerance, seed, mixed, accuracy);
+    }
     if (kind != Kind.AUTOMATIC) {
       return this;
     }
-    int d = data.points().dimension();
     boolean exact =
         n <= MOST_EXACT
             || exact(new Problem(data.points(), data.kernel().function(d), 1, 1)).cost().flops()
@@ -184,6 +190,16 @@ public record SolverChoice(
     return BatchedScores.of(job, problems);
   }
 
+  /** Whether {@link #whitening} takes these points. */
+  public static boolean canWhiten(PointSet points) {
+    return PrincipalAxes.suits(points);
+  }
+
+  /** Runs on the host, whichever device the job has. */
+  public static Whitening whitening(Job job, PointSet points) {
+    return PrincipalAxes.whitening(job, points);
+  }
+
   /** The linear kernel is always solved exactly. A sample is standardised as its population is. */
   Solver linearSolver(TrainingSet data, double lambda, TrainingSet population) {
     if (kind == Kind.SUBSET_OF_REGRESSORS) {
@@ -200,7 +216,7 @@ public record SolverChoice(
             data.points(),
             kernel.hasIntercept(),
             lambda == 0 ? 0 : data.ridge(lambda),
-            kernel.standardized() ? population.points() : null);
+            kernel.units() == KernelSpec.Units.STANDARD ? population.points() : null);
     return kind == Kind.TOLERANCE ? new RoundingBounds(exact, tolerance) : exact;
   }
 

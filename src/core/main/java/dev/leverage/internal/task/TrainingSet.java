@@ -2,12 +2,17 @@ package dev.leverage.internal.task;
 
 import dev.leverage.internal.kernel.MedianDistance;
 import dev.leverage.internal.kernel.PointSet;
+import dev.leverage.internal.model.ColumnScales;
+import dev.leverage.internal.model.Scaling;
+import dev.leverage.internal.runtime.Cost;
+import dev.leverage.internal.runtime.Dispatcher;
 import dev.leverage.internal.runtime.Job;
 import dev.leverage.internal.runtime.JobReport;
 import dev.leverage.internal.solver.Problem;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -16,13 +21,20 @@ public final class TrainingSet {
   private final PointSet all;
   private final int @Nullable [] rows;
   private final int[] idleRows;
+  private final PointSet input;
+  private final Scaling scaling;
+  private final KernelSpec.Units units;
   private final PointSet points;
   private final double largestWeight;
   private final KernelSpec kernel;
-  private final List<String> notes = new ArrayList<>();
+  private final List<String> notes;
 
-  public TrainingSet(WeightedPoints given, KernelSpec kernel) {
+  /** The dispatcher runs any whitening, so this is not called from within a job. */
+  public TrainingSet(Dispatcher dispatcher, WeightedPoints given, KernelSpec kernel) {
+    notes = new ArrayList<>();
+    units = kernel.units();
     all = given.set();
+    PointSet active;
     int size = all.size();
     if (size == 0) {
       throw new IllegalArgumentException("there are no points");
@@ -31,7 +43,7 @@ public final class TrainingSet {
     if (weights == null) {
       rows = null;
       idleRows = new int[0];
-      points = all;
+      active = all;
       largestWeight = 1.0 / size;
     } else {
       double largest = Arrays.stream(weights).max().orElseThrow();
@@ -46,37 +58,98 @@ public final class TrainingSet {
           idleRows.length == 0
               ? null
               : IntStream.range(0, size).filter(i -> weights[i] > 0).toArray();
-      points = rows == null ? weighted : weighted.select(rows);
+      active = rows == null ? weighted : weighted.select(rows);
       largestWeight = largest;
+      double total = Arrays.stream(weights).sum();
+      if (total < 0.5 || total > 2) {
+        notes.add(
+            String.format(
+                Locale.ROOT,
+                "the weights are used as given and add up to %1$.6g, so lambda acts as lambda / %1$.6g would without weights",
+                total));
+      }
     }
-    this.kernel = fixLengthScales(kernel);
+    boolean open = kernel.lengthScales().length == 0 && !kernel.isLinear();
+    input = open || units != KernelSpec.Units.OWN ? withoutRounding(active) : active;
+    scaling =
+        switch (units) {
+          case OWN -> ColumnScales.own(input.dimension());
+          case STANDARD -> ColumnScales.of(input, false);
+          case ROBUST -> ColumnScales.of(input, true);
+          case WHITE -> dispatcher.run(Cost.ON_HOST, job -> SolverChoice.whitening(job, input));
+        };
+    points = scaling.place(input);
+    this.kernel = kernel.isLinear() ? kernel : fixLengthScales(kernel);
   }
 
-  /** The same kernel with its length scales fixed in the points' own units. */
-  private KernelSpec fixLengthScales(KernelSpec given) {
-    boolean open = given.lengthScales().length == 0;
-    if (given.isLinear() || !(given.standardized() || open)) {
-      return given;
+  private TrainingSet(TrainingSet other, KernelSpec kernel) {
+    all = other.all;
+    rows = other.rows;
+    idleRows = other.idleRows;
+    input = other.input;
+    scaling = other.scaling;
+    units = other.units;
+    points = other.points;
+    largestWeight = other.largestWeight;
+    notes = new ArrayList<>(other.notes);
+    this.kernel = kernel;
+  }
+
+  /** A scale that is learnt from a column's rounding errors would turn them into a feature. */
+  private PointSet withoutRounding(PointSet given) {
+    double[][] columns = new double[given.dimension()][];
+    List<Integer> rounded = new ArrayList<>();
+    for (int c = 0; c < columns.length; c++) {
+      double[] x = given.column(c);
+      columns[c] = x;
+      if (PointSet.isConstant(x) && Arrays.stream(x).anyMatch(value -> value != x[0])) {
+        columns[c] = new double[x.length];
+        Arrays.fill(columns[c], x[0]);
+        rounded.add(c);
+      }
     }
-    double[] units = given.standardized() ? points.deviations() : new double[points.dimension()];
-    Arrays.setAll(units, c -> units[c] == 0 ? 1 : units[c]);
-    KernelSpec scaled = given;
-    if (open) {
-      MedianDistance median = MedianDistance.of(points, units);
+    if (!rounded.isEmpty()) {
+      notes.add("constant up to rounding: " + Features.name(rounded));
+    }
+    return given.withColumns(columns);
+  }
+
+  /** The same kernel with its length scales fixed in the units of {@link #points}. */
+  private KernelSpec fixLengthScales(KernelSpec given) {
+    double[] sizes = scaling.units();
+    double[] scales = given.lengthScales();
+    if (scales.length == 0) {
+      MedianDistance median = MedianDistance.of(points, sizes);
+      scales = new double[] {median.value()};
       notes.add(
-          "length scale "
-              + median.value()
-              + (given.standardized() ? " standard deviations" : "")
+          describe(scales)
               + ", the median distance"
               + (median.exact() ? "" : " of " + MedianDistance.SAMPLED_PAIRS + " random pairs"));
-      scaled = given.withLengthScales(median.value());
     }
-    if (!given.standardized()) {
-      return scaled;
+    KernelSpec counted = given.withLengthScales(scales);
+    if (units == KernelSpec.Units.OWN || units == KernelSpec.Units.WHITE) {
+      return counted;
     }
-    double[] scales = scaled.scalesFor(units.length);
-    Arrays.setAll(scales, c -> scales[c] * units[c]);
-    return given.withLengthScales(scales);
+    double[] each = counted.scalesFor(sizes.length);
+    Arrays.setAll(each, c -> each[c] * sizes[c]);
+    return given.withLengthScales(each);
+  }
+
+  /**
+   * The same set with one length scale for each coordinate of {@link #points}, and a note of them.
+   */
+  public TrainingSet withLengthScales(double[] scales) {
+    TrainingSet other = new TrainingSet(this, kernel.withLengthScales(scales));
+    double[] counted = scaling.units();
+    Arrays.setAll(counted, c -> scales[c] / counted[c]);
+    other.notes.add(describe(counted));
+    return other;
+  }
+
+  /** Length scales in the units in which the user would give them. */
+  private String describe(double[] scales) {
+    return KernelSpec.describe(scales)
+        + (units == KernelSpec.Units.OWN ? "" : " standard deviations");
   }
 
   public Problem problem(double lambda) {
@@ -96,14 +169,24 @@ public final class TrainingSet {
     return mu;
   }
 
-  /** The points of positive weight. */
+  /** The points of positive weight, in the user's coordinates. */
+  public PointSet input() {
+    return input;
+  }
+
+  /** What turns the user's coordinates into those of {@link #points}. Every query needs it. */
+  public Scaling scaling() {
+    return scaling;
+  }
+
+  /** The points of positive weight, as solvers see them. */
   public PointSet points() {
     return points;
   }
 
   /** The points of weight 0. */
   public PointSet idlePoints() {
-    return all.select(idleRows);
+    return scaling.place(all.select(idleRows));
   }
 
   /** The user's index of one of {@link #points}. */
@@ -111,7 +194,12 @@ public final class TrainingSet {
     return rows == null ? index : rows[index];
   }
 
-  /** The kernel with its length scales fixed. */
+  /** The kernel that gives the same results on the user's points, with its length scales fixed. */
+  public KernelSpec usedKernel() {
+    return units == KernelSpec.Units.WHITE ? kernel.in(units) : kernel;
+  }
+
+  /** The kernel on {@link #points}. */
   public KernelSpec kernel() {
     return kernel;
   }

@@ -35,7 +35,7 @@ final class CpuBackend implements Backend {
   public String device() {
     return System.getProperty("os.arch")
         + ", OpenBLAS on "
-        + threads
+        + Math.min(threads, OpenBlas.MOST_THREADS)
         + (threads == 1 ? " thread" : " threads");
   }
 
@@ -178,7 +178,7 @@ final class CpuBackend implements Backend {
     if (count == 1) {
       lane.accept(0);
     } else {
-      Blas.singleThreaded(() -> Threads.inLanes(count, lane));
+      Threads.inLanes(count, lane);
     }
   }
 

@@ -44,16 +44,14 @@ public final class CpuProvider implements Provider {
   private static synchronized int load() {
     if (failure == null) {
       try {
-        return Blas.threads();
+        return OpenBlas.threads();
       } catch (LinkageError e) {
         failure =
             "the bundled OpenBLAS did not load ("
                 + e.getMessage()
                 + "). Put the openblas and javacpp jars for this platform, which Maven chooses when it builds here, on the "
-                + (NativeJars.isOnModulePath()
-                    ? "module path, start Java with --add-modules ALL-MODULE-PATH"
-                    : "class path")
-                + ", and let them unpack to ~/.javacpp or to -Dorg.bytedeco.javacpp.cachedir=FOLDER";
+                + (NativeJars.isOnModulePath() ? "module path" : "class path")
+                + ", and let them unpack to ~/.javacpp or to -Dorg.bytedeco.javacpp.cachedir=FOLDER. On Linux they need glibc 2.34 or later";
       }
     }
     throw new BackendException(failure);

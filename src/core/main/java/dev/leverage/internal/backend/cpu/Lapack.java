@@ -2,6 +2,7 @@ package dev.leverage.internal.backend.cpu;
 
 import dev.leverage.BackendException;
 import java.util.Arrays;
+import java.util.function.IntSupplier;
 import org.bytedeco.openblas.global.openblas;
 
 /** The host's QR and SVD, on packed column-major arrays. */
@@ -12,7 +13,9 @@ public final class Lapack {
   public static void triangularise(double[] a, int rows, int cols, int ld) {
     check(
         "dgeqrf",
-        openblas.LAPACKE_dgeqrf(openblas.LAPACK_COL_MAJOR, rows, cols, a, ld, new double[cols]));
+        () ->
+            openblas.LAPACKE_dgeqrf(
+                openblas.LAPACK_COL_MAJOR, rows, cols, a, ld, new double[cols]));
     for (int j = 0; j < cols; j++) {
       Arrays.fill(a, j * ld + j + 1, j * ld + cols, 0);
     }
@@ -23,43 +26,50 @@ public final class Lapack {
     double[] values = new double[order];
     check(
         "dgesdd",
-        openblas.LAPACKE_dgesdd(
-            openblas.LAPACK_COL_MAJOR,
-            (byte) 'O',
-            order,
-            order,
-            a,
-            order,
-            values,
-            new double[1],
-            order,
-            vt,
-            order));
+        () ->
+            openblas.LAPACKE_dgesdd(
+                openblas.LAPACK_COL_MAJOR,
+                (byte) 'O',
+                order,
+                order,
+                a,
+                order,
+                values,
+                new double[1],
+                order,
+                vt,
+                order));
     return values;
   }
 
   /** c = a b, where a is rows x inner. */
   public static void multiply(double[] a, double[] b, double[] c, int rows, int inner, int cols) {
-    openblas.cblas_dgemm(
-        openblas.CblasColMajor,
-        openblas.CblasNoTrans,
-        openblas.CblasNoTrans,
-        rows,
-        cols,
-        inner,
-        1,
-        a,
-        rows,
-        b,
-        inner,
-        0,
-        c,
-        rows);
+    OpenBlas.call(
+        () ->
+            openblas.cblas_dgemm(
+                openblas.CblasColMajor,
+                openblas.CblasNoTrans,
+                openblas.CblasNoTrans,
+                rows,
+                cols,
+                inner,
+                1,
+                a,
+                rows,
+                b,
+                inner,
+                0,
+                c,
+                rows));
   }
 
-  private static void check(String routine, int info) {
-    if (info != 0) {
-      throw new BackendException("LAPACK's " + routine + " failed with info = " + info);
-    }
+  private static void check(String routine, IntSupplier call) {
+    OpenBlas.call(
+        () -> {
+          int info = call.getAsInt();
+          if (info != 0) {
+            throw new BackendException("LAPACK's " + routine + " failed with info = " + info);
+          }
+        });
   }
 }

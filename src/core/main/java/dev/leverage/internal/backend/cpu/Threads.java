@@ -44,7 +44,7 @@ final class Threads {
     }
     // Each thread takes the next task, since those of a triangle differ in size.
     AtomicInteger next = new AtomicInteger();
-    IntStream.range(0, Math.min(count, Blas.threads()))
+    IntStream.range(0, Math.min(count, OpenBlas.threads()))
         .parallel()
         .forEach(
             thread -> {

@@ -19,18 +19,19 @@ final class Context implements AutoCloseable {
 
   Context(CudaDevice device) {
     DRIVER.check(
-        "cuDevicePrimaryCtxRetain", JCudaDriver.cuDevicePrimaryCtxRetain(handle, device.handle()));
+        "cuDevicePrimaryCtxRetain",
+        () -> JCudaDriver.cuDevicePrimaryCtxRetain(handle, device.handle()));
     owned.add(
         () ->
             DRIVER.check(
                 "cuDevicePrimaryCtxRelease",
-                JCudaDriver.cuDevicePrimaryCtxRelease(device.handle())));
+                () -> JCudaDriver.cuDevicePrimaryCtxRelease(device.handle())));
   }
 
   /** Makes one native call with the context current, and checks its status. */
   void call(CudaStatus library, String name, IntSupplier call) {
     requireOpen();
-    run(() -> library.check(name, call.getAsInt()));
+    run(() -> library.check(name, call));
   }
 
   boolean isOpen() {
@@ -63,7 +64,7 @@ final class Context implements AutoCloseable {
           private void destroy() {
             done = true;
             owned.remove(this);
-            library.check(undo, destroy.getAsInt());
+            library.check(undo, destroy);
           }
         };
     call(
@@ -81,9 +82,9 @@ final class Context implements AutoCloseable {
 
   @SuppressWarnings("try")
   private void run(Runnable action) {
-    DRIVER.check("cuCtxPushCurrent", JCudaDriver.cuCtxPushCurrent(handle));
+    DRIVER.check("cuCtxPushCurrent", () -> JCudaDriver.cuCtxPushCurrent(handle));
     try (Release pop =
-        () -> DRIVER.check("cuCtxPopCurrent", JCudaDriver.cuCtxPopCurrent(new CUcontext()))) {
+        () -> DRIVER.check("cuCtxPopCurrent", () -> JCudaDriver.cuCtxPopCurrent(new CUcontext()))) {
       action.run();
     }
   }

@@ -24,7 +24,7 @@ record CudaDevice(int index, CUdevice handle, String name, int architecture, lon
 
   /** Starts the driver, and returns the newest release of CUDA that it runs, such as 12. */
   static int startDriver() {
-    int status = JCudaDriver.cuInit(0);
+    int status = CudaStatus.of("cuInit", () -> JCudaDriver.cuInit(0));
     if (status == CUresult.CUDA_ERROR_NO_DEVICE) {
       throw new BackendException(NO_GPU);
     }
@@ -34,25 +34,26 @@ record CudaDevice(int index, CUdevice handle, String name, int architecture, lon
               + ": check that nvidia-smi works, and that no stubs folder is on the library path");
     }
     int[] version = {0};
-    DRIVER.check("cuDriverGetVersion", JCudaDriver.cuDriverGetVersion(version));
+    DRIVER.check("cuDriverGetVersion", () -> JCudaDriver.cuDriverGetVersion(version));
     return version[0] / 1000;
   }
 
   /** Every GPU, and at least one. */
   static List<CudaDevice> all() {
     int[] count = {0};
-    DRIVER.check("cuDeviceGetCount", JCudaDriver.cuDeviceGetCount(count));
+    DRIVER.check("cuDeviceGetCount", () -> JCudaDriver.cuDeviceGetCount(count));
     if (count[0] == 0) {
       throw new BackendException(NO_GPU);
     }
     List<CudaDevice> devices = new ArrayList<>();
     for (int index = 0; index < count[0]; index++) {
+      int ordinal = index;
       CUdevice handle = new CUdevice();
-      DRIVER.check("cuDeviceGet", JCudaDriver.cuDeviceGet(handle, index));
+      DRIVER.check("cuDeviceGet", () -> JCudaDriver.cuDeviceGet(handle, ordinal));
       byte[] name = new byte[256];
-      DRIVER.check("cuDeviceGetName", JCudaDriver.cuDeviceGetName(name, name.length, handle));
+      DRIVER.check("cuDeviceGetName", () -> JCudaDriver.cuDeviceGetName(name, name.length, handle));
       long[] bytes = {0};
-      DRIVER.check("cuDeviceTotalMem", JCudaDriver.cuDeviceTotalMem(bytes, handle));
+      DRIVER.check("cuDeviceTotalMem", () -> JCudaDriver.cuDeviceTotalMem(bytes, handle));
       int architecture =
           10 * attribute(handle, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)
               + attribute(handle, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
@@ -60,6 +61,17 @@ record CudaDevice(int index, CUdevice handle, String name, int architecture, lon
       devices.add(new CudaDevice(index, handle, text, architecture, bytes[0]));
     }
     return List.copyOf(devices);
+  }
+
+  /** The memory that is free now, or -1 where this process may not use the GPU. */
+  long freeBytes() {
+    long[] free = {0};
+    try (Context context = new Context(this)) {
+      context.call(DRIVER, "cuMemGetInfo", () -> JCudaDriver.cuMemGetInfo(free, new long[1]));
+      return free[0];
+    } catch (BackendException e) {
+      return -1; // prohibited, held by another process alone, or too full for a context
+    }
   }
 
   /** How many times faster than float64 it does float32. */
@@ -71,7 +83,7 @@ record CudaDevice(int index, CUdevice handle, String name, int architecture, lon
   private static int attribute(CUdevice handle, int attribute) {
     int[] value = {0};
     DRIVER.check(
-        "cuDeviceGetAttribute", JCudaDriver.cuDeviceGetAttribute(value, attribute, handle));
+        "cuDeviceGetAttribute", () -> JCudaDriver.cuDeviceGetAttribute(value, attribute, handle));
     return value[0];
   }
 

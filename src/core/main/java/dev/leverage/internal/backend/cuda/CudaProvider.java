@@ -45,12 +45,32 @@ public final class CudaProvider implements Provider {
     return CudaBackend.open(cuda, cuda.devices().get(index));
   }
 
-  /** Opens the usable device with the most memory, and the first of equals. */
+  /** Opens the largest usable device that is idle, or else the one with the most free memory. */
   @Override
   public Backend openDefault() {
     Installation cuda = Installation.get();
-    Comparator<CudaDevice> worth =
-        Comparator.comparing(cuda.compiler()::supports).thenComparingLong(CudaDevice::bytes);
-    return CudaBackend.open(cuda, cuda.devices().stream().max(worth).orElseThrow());
+    List<CudaDevice> usable =
+        cuda.devices().stream()
+            .filter(cuda.compiler()::supports)
+            .sorted(Comparator.comparingLong(CudaDevice::bytes).reversed())
+            .toList();
+    return CudaBackend.open(cuda, usable.isEmpty() ? cuda.devices().get(0) : freest(usable));
+  }
+
+  /** Asking a device starts a context on it, which is slow, so this asks as few as it can. */
+  private static CudaDevice freest(List<CudaDevice> falling) {
+    CudaDevice best = falling.get(0);
+    long most = -1;
+    for (CudaDevice device : falling) {
+      if (falling.size() == 1 || most >= 0.9 * (double) device.bytes()) {
+        break;
+      }
+      long free = device.freeBytes();
+      if (free > most) {
+        best = device;
+        most = free;
+      }
+    }
+    return best;
   }
 }

@@ -1,6 +1,8 @@
 package dev.leverage.internal.backend.cuda;
 
 import dev.leverage.BackendException;
+import java.util.function.IntSupplier;
+import jcuda.CudaException;
 import jcuda.driver.CUresult;
 import jcuda.jcublas.cublasStatus;
 import jcuda.jcusolver.cusolverStatus;
@@ -13,7 +15,17 @@ enum CudaStatus {
   SOLVER,
   NVRTC;
 
-  void check(String call, int status) {
+  /** JCuda throws in place of returning a status if any code in the process has asked it to. */
+  static int of(String call, IntSupplier invocation) {
+    try {
+      return invocation.getAsInt();
+    } catch (CudaException e) {
+      throw new BackendException(call + " failed with " + e.getMessage(), e);
+    }
+  }
+
+  void check(String call, IntSupplier invocation) {
+    int status = of(call, invocation);
     if (status != 0) {
       throw new BackendException(describe(call, status));
     }

@@ -1,10 +1,12 @@
 package dev.leverage.internal.backend.cuda;
 
 import dev.leverage.BackendException;
+import dev.leverage.internal.backend.NativeFolder;
 import dev.leverage.internal.backend.NativeJars;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import jcuda.driver.JCudaDriver;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,7 +45,7 @@ record Installation(
     int driver;
     List<CudaDevice> devices;
     try {
-      NativeJars.unpackJCuda();
+      NativeFolder.load(NativeJars::unpackJCuda, JCudaDriver.class);
       driver = CudaDevice.startDriver();
       devices = CudaDevice.all();
     } catch (LinkageError e) {

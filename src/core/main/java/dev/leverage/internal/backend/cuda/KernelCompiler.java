@@ -36,12 +36,12 @@ final class KernelCompiler {
     this.toolkit = toolkit;
     int[] major = {0};
     int[] minor = {0};
-    NVRTC.check("nvrtcVersion", toolkit.nvrtcVersion(major, minor));
+    NVRTC.check("nvrtcVersion", () -> toolkit.nvrtcVersion(major, minor));
     version = major[0] + "." + minor[0];
     int[] count = {0};
-    NVRTC.check("nvrtcGetNumSupportedArchs", toolkit.nvrtcGetNumSupportedArchs(count));
+    NVRTC.check("nvrtcGetNumSupportedArchs", () -> toolkit.nvrtcGetNumSupportedArchs(count));
     int[] supported = new int[count[0]];
-    NVRTC.check("nvrtcGetSupportedArchs", toolkit.nvrtcGetSupportedArchs(supported));
+    NVRTC.check("nvrtcGetSupportedArchs", () -> toolkit.nvrtcGetSupportedArchs(supported));
     architectures = Arrays.stream(supported).sorted().boxed().toList();
   }
 
@@ -112,19 +112,19 @@ final class KernelCompiler {
   @SuppressWarnings("try")
   Compiled compile(String source, String... options) {
     Toolkit.Program program = toolkit.program();
-    NVRTC.check("nvrtcCreateProgram", program.create(source, "leverage.cu"));
-    try (Release release = () -> NVRTC.check("nvrtcDestroyProgram", program.destroy())) {
-      int status = program.compile(options);
+    NVRTC.check("nvrtcCreateProgram", () -> program.create(source, "leverage.cu"));
+    try (Release release = () -> NVRTC.check("nvrtcDestroyProgram", () -> program.destroy())) {
+      int status = CudaStatus.of("nvrtcCompileProgram", () -> program.compile(options));
       String[] log = {""};
-      NVRTC.check("nvrtcGetProgramLog", program.getLog(log));
+      NVRTC.check("nvrtcGetProgramLog", () -> program.getLog(log));
       if (status != 0) {
         throw new BackendException(
             (NVRTC.describe("nvrtcCompileProgram", status) + "\n" + log[0]).trim());
       }
       long[] size = {0};
-      NVRTC.check("nvrtcGetCUBINSize", program.getCubinSize(size));
+      NVRTC.check("nvrtcGetCUBINSize", () -> program.getCubinSize(size));
       byte[] cubin = new byte[Math.toIntExact(size[0])];
-      NVRTC.check("nvrtcGetCUBIN", program.getCubin(cubin));
+      NVRTC.check("nvrtcGetCUBIN", () -> program.getCubin(cubin));
       return new Compiled(cubin, log[0].trim());
     }
   }

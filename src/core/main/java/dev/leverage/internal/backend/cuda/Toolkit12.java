@@ -4,6 +4,8 @@ import static jcuda.jcublas.cublasDiagType.CUBLAS_DIAG_NON_UNIT;
 import static jcuda.jcublas.cublasFillMode.CUBLAS_FILL_MODE_LOWER;
 import static jcuda.jcublas.cublasOperation.CUBLAS_OP_N;
 
+import dev.leverage.internal.backend.NativeFolder;
+import dev.leverage.internal.backend.NativeJars;
 import dev.leverage.internal.backend.Precision;
 import jcuda.Pointer;
 import jcuda.jcublas.JCublas2;
@@ -19,8 +21,8 @@ import jcuda.runtime.cudaStream_t;
 final class Toolkit12 implements Toolkit {
   /** Loads the bindings now, so that a missing library shows before any work is accepted. */
   Toolkit12() {
-    JCublas2.initialize();
-    JCusolver.initialize();
+    NativeFolder.load(
+        NativeJars::unpackJCuda, JCublas2.class, JCusolver.class, JCusolverDn.class, JNvrtc.class);
   }
 
   @Override

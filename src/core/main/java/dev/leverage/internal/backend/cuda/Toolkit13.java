@@ -9,6 +9,7 @@ import dev.leverage.internal.backend.NativeJars;
 import dev.leverage.internal.backend.Precision;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import org.bytedeco.cuda.cublas.cublasContext;
@@ -32,7 +33,12 @@ import org.bytedeco.javacpp.SizeTPointer;
  */
 final class Toolkit13 implements Toolkit {
   /** Loads the bindings now, so that a missing library shows before any work is accepted. */
-  Toolkit13() {
+  Toolkit13(List<Path> files) {
+    // JavaCPP would look for these in /usr/local/cuda, whichever toolkit they come from.
+    for (Path file : files) {
+      String name = file.getFileName().toString();
+      NativeJars.adopt(file, name.replaceAll("^lib|\\.dll$", "").replace(".so.", "@."));
+    }
     NativeJars.unpackJavaCpp(cusolver.class);
     Loader.load(cusolver.class);
   }

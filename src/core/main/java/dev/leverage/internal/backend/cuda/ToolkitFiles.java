@@ -84,8 +84,17 @@ record ToolkitFiles(int release, List<Path> found, List<String> missing) {
 
   /** Loads the files by path. The loader then takes them for the names that the bindings link. */
   Toolkit load() {
-    found.forEach(file -> System.load(file.toString()));
-    return release == 12 ? new Toolkit12() : new Toolkit13();
+    List<Path> own = new ArrayList<>();
+ for (Path file : found) { try { System.load(file.toString());
+ own.add(file);
+      } catch (UnsatisfiedLinkError e) {
+        // These are no JNI libraries, so a copy that another class loader holds serves as well.
+        if (!String.valueOf(e.getMessage()).contains("already loaded in another classloader")) {
+          throw e;
+        }
+      }
+    }
+    return release == 12 ? new Toolkit12() : new Toolkit13(own);
   }
 
   /** The existing paths under a folder that match each pattern in turn, later versions first. */

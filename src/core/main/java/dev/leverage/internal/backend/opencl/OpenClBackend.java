@@ -138,8 +138,9 @@ final class OpenClBackend extends GpuBackend {
     long start = from.offset() * Double.BYTES;
     long bytes = from.size() * Double.BYTES;
     check(
-        CL.clEnqueueReadBuffer(
-            queue, memory(from), true, start, bytes, pointer(to, offset), 0, null, null),
+        () ->
+            CL.clEnqueueReadBuffer(
+                queue, memory(from), true, start, bytes, pointer(to, offset), 0, null, null),
         "download a matrix");
   }
 
@@ -172,21 +173,21 @@ final class OpenClBackend extends GpuBackend {
     long[] local = {program.shape().threads(name), 1};
     long[] global = {blocks * local[0], members};
     check(
-        CL.clEnqueueNDRangeKernel(queue, kernel, 2, null, global, local, 0, null, null),
+        () -> CL.clEnqueueNDRangeKernel(queue, kernel, 2, null, global, local, 0, null, null),
         "run " + name);
     if (++launches % LAUNCHES_PER_FLUSH == 0) {
-      check(CL.clFlush(queue), "start its commands");
+      check(() -> CL.clFlush(queue), "start its commands");
     }
   }
 
   private static void set(cl_kernel kernel, int index, int size, Pointer value) {
-    check(CL.clSetKernelArg(kernel, index, size, value), "set a kernel's argument");
+    check(() -> CL.clSetKernelArg(kernel, index, size, value), "set a kernel's argument");
   }
 
   @Override
   public void synchronize() {
     requireOpen();
-    check(CL.clFinish(queue), "finish its commands");
+    check(() -> CL.clFinish(queue), "finish its commands");
     lingeringBytes = 0;
   }
 
@@ -254,7 +255,7 @@ final class OpenClBackend extends GpuBackend {
         released = true;
         allocatedBytes -= length * precision.bytes;
         lingeringBytes += length * precision.bytes;
-        check(CL.clReleaseMemObject(memory), "free a buffer");
+        check(() -> CL.clReleaseMemObject(memory), "free a buffer");
       }
     }
   }

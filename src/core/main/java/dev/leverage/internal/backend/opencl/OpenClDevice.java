@@ -30,14 +30,14 @@ record OpenClDevice(
   /** The devices of every platform. There is at least one, or the exception says why not. */
   static List<OpenClDevice> discover() {
     int[] count = new int[1];
-    int status = CL.clGetPlatformIDs(0, null, count);
+    int status = OpenClStatus.of(() -> CL.clGetPlatformIDs(0, null, count));
     if (status == CL.CL_PLATFORM_NOT_FOUND_KHR || (status == CL.CL_SUCCESS && count[0] == 0)) {
       throw new BackendException(
           "the OpenCL loader found no platform: install the OpenCL driver of your GPU's maker");
     }
     check(status, "list its platforms");
     cl_platform_id[] platforms = new cl_platform_id[count[0]];
-    check(CL.clGetPlatformIDs(platforms.length, platforms, null), "list its platforms");
+    check(() -> CL.clGetPlatformIDs(platforms.length, platforms, null), "list its platforms");
     List<OpenClDevice> devices = new ArrayList<>();
     String reason = "no OpenCL platform has a device";
     for (cl_platform_id platform : platforms) {
@@ -56,14 +56,15 @@ record OpenClDevice(
 
   private static List<OpenClDevice> on(cl_platform_id platform) {
     int[] count = new int[1];
-    int status = CL.clGetDeviceIDs(platform, CL.CL_DEVICE_TYPE_ALL, 0, null, count);
+    int status =
+        OpenClStatus.of(() -> CL.clGetDeviceIDs(platform, CL.CL_DEVICE_TYPE_ALL, 0, null, count));
     if (status == CL.CL_DEVICE_NOT_FOUND) {
       return List.of();
     }
     check(status, "list its devices");
     cl_device_id[] ids = new cl_device_id[count[0]];
     check(
-        CL.clGetDeviceIDs(platform, CL.CL_DEVICE_TYPE_ALL, ids.length, ids, null),
+        () -> CL.clGetDeviceIDs(platform, CL.CL_DEVICE_TYPE_ALL, ids.length, ids, null),
         "list its devices");
     return List.of(ids).stream().map(id -> describe(platform, id)).toList();
   }
@@ -101,15 +102,19 @@ record OpenClDevice(
   private static long number(cl_device_id id, int property) {
     long[] values = new long[16];
     long bytes = (long) Sizeof.cl_long * values.length;
-    check(CL.clGetDeviceInfo(id, property, bytes, Pointer.to(values), null), "describe a device");
+    check(
+        () -> CL.clGetDeviceInfo(id, property, bytes, Pointer.to(values), null),
+        "describe a device");
     return values[0];
   }
 
   private static String text(cl_device_id id, int property) {
     long[] size = new long[1];
-    check(CL.clGetDeviceInfo(id, property, 0, null, size), "describe a device");
+    check(() -> CL.clGetDeviceInfo(id, property, 0, null, size), "describe a device");
     byte[] bytes = new byte[(int) size[0]];
-    check(CL.clGetDeviceInfo(id, property, size[0], Pointer.to(bytes), null), "describe a device");
+    check(
+        () -> CL.clGetDeviceInfo(id, property, size[0], Pointer.to(bytes), null),
+        "describe a device");
     return new String(bytes, UTF_8).trim();
   }
 }

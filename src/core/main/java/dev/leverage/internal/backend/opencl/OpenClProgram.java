@@ -73,7 +73,10 @@ final class OpenClProgram implements AutoCloseable {
 
   private void compile(OpenClDevice device) {
     // Some compilers print their warnings on the process's standard error.
-    int status = CL.clBuildProgram(program, 1, new cl_device_id[] {device.id()}, "-w", null, null);
+    int status =
+        OpenClStatus.of(
+            () ->
+                CL.clBuildProgram(program, 1, new cl_device_id[] {device.id()}, "-w", null, null));
     if (status != CL.CL_SUCCESS) {
       throw new BackendException(
           "OpenCL could not build the kernels for "
@@ -83,14 +86,16 @@ final class OpenClProgram implements AutoCloseable {
               + ". Update the driver, or choose another back end");
     }
     int[] count = new int[1];
-    check(CL.clCreateKernelsInProgram(program, 0, null, count), "count the kernels");
+    check(() -> CL.clCreateKernelsInProgram(program, 0, null, count), "count the kernels");
     cl_kernel[] created = new cl_kernel[count[0]];
-    check(CL.clCreateKernelsInProgram(program, count[0], created, null), "create the kernels");
+    check(
+        () -> CL.clCreateKernelsInProgram(program, count[0], created, null), "create the kernels");
     for (cl_kernel kernel : created) {
       byte[] name = new byte[64];
       check(
-          CL.clGetKernelInfo(
-              kernel, CL.CL_KERNEL_FUNCTION_NAME, name.length, Pointer.to(name), null),
+          () ->
+              CL.clGetKernelInfo(
+                  kernel, CL.CL_KERNEL_FUNCTION_NAME, name.length, Pointer.to(name), null),
           "name a kernel");
       kernels.put(new String(name, UTF_8).trim(), kernel);
     }
@@ -124,8 +129,9 @@ final class OpenClProgram implements AutoCloseable {
   private static long property(cl_kernel kernel, cl_device_id device, int property) {
     long[] value = new long[1];
     check(
-        CL.clGetKernelWorkGroupInfo(
-            kernel, device, property, Sizeof.cl_long, Pointer.to(value), null),
+        () ->
+            CL.clGetKernelWorkGroupInfo(
+                kernel, device, property, Sizeof.cl_long, Pointer.to(value), null),
         "describe a kernel");
     return value[0];
   }

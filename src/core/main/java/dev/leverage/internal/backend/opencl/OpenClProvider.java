@@ -4,12 +4,14 @@ import dev.leverage.BackendException;
 import dev.leverage.BackendKind;
 import dev.leverage.DeviceStatus;
 import dev.leverage.internal.backend.Backend;
+import dev.leverage.internal.backend.NativeFolder;
 import dev.leverage.internal.backend.Provider;
 import dev.leverage.internal.backend.gpu.KernelSource;
 import java.io.File;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jocl.CL;
 import org.jspecify.annotations.Nullable;
 
 /** Finds and opens OpenCL devices. They are numbered across platforms, in the loader's order. */
@@ -127,6 +129,7 @@ public final class OpenClProvider implements Provider {
         return new DeviceSearch(List.of(), Loader.MISSING, null);
       }
       try {
+        NativeFolder.load(folder -> {}, CL.class);
         return new DeviceSearch(OpenClDevice.discover(), "", null);
       } catch (RuntimeException e) {
         return new DeviceSearch(List.of(), String.valueOf(e.getMessage()), e);

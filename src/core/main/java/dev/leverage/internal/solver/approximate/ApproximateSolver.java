@@ -58,6 +58,11 @@ public record ApproximateSolver(
   }
 
   @Override
+  public double queryFlops() {
+    return cost().flops() / problem.size();
+  }
+
+  @Override
   public double doubles(Job job) {
     return Planner.firstPlans(problem, landmarks, Landmarks.LIMIT).get(1).doubles(job, problem);
   }

@@ -43,12 +43,17 @@ public record BoundedSolver(
         return bounded;
       }
       if (!exactFits) {
-        throw new ToleranceException(
-            tolerance,
-            bounded.error(),
-            "with "
-                + bounded.rank()
-                + " landmarks, and the exact method does not fit. A smoother kernel or a larger lambda closes them sooner; the approximate method needs none");
+        ToleranceException failure =
+            new ToleranceException(
+                tolerance,
+                bounded.error(),
+                "with "
+                    + bounded.rank()
+                    + " landmarks, and the exact method does not fit. A smoother kernel or a larger lambda closes them sooner; the approximate method needs none");
+        // The cause lets the automatic choice try a device with more memory.
+        failure.initCause(
+            job.memory().shortage(exact.doubles(job), "the exact method", "Free some memory"));
+        throw failure;
       }
     }
     job.log().note("exact, which is cheaper here than closing the bounds with landmarks");

@@ -36,6 +36,7 @@ final class ExactScores {
       IntToDoubleFunction below) {
     HatDiagonal hat = new HatDiagonal(problem.size());
     double largestInverse = 0;
+    double cancellation = 0;
     for (int i = 0; i < problem.size(); i++) {
       double a = problem.points().amplitude(i);
       double pivot = pivots.applyAsDouble(i) * pivots.applyAsDouble(i);
@@ -45,8 +46,17 @@ final class ExactScores {
       hat.set(
           i, (a * a - left.applyAsDouble(i)) / pivot - problem.mu() * tail, problem.mu() * inverse);
       largestInverse = Math.max(largestInverse, a * a * inverse);
+      if (a * a * inverse > Double.MIN_NORMAL) {
+        cancellation = Math.max(cancellation, a * a * inverse / hat.scores()[i]);
+      }
     }
-    // Rounding perturbs A by about eps |K|, and so h_i by at most that times (A^-1)_ii < 1 / mu.
-    return ScoreEstimate.exact(hat, Problem.EPSILON * problem.points().trace() * largestInverse);
+    // Rounding perturbs A by about eps |K|, which moves h_i by that share of |A^-1|. And row i's
+    // sum
+    // of squares cancels against K_ii, whose error moves h_i by (A^-1)_ii times as much, however
+    // small h_i is.
+    return ScoreEstimate.exact(
+        hat,
+        Problem.EPSILON * problem.points().trace() * largestInverse
+            + problem.sumError() * cancellation);
   }
 }

@@ -27,6 +27,11 @@ public record ExactSolver(Problem problem, boolean suggestsMixed) implements Sol
   }
 
   @Override
+  public double queryFlops() {
+    return (problem.size() + 3.0 * problem.points().dimension() + 40) * problem.size();
+  }
+
+  @Override
   public double doubles(Job job) {
     return Factor.doubles(problem, job.backend().limits());
   }

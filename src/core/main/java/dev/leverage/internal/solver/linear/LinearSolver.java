@@ -8,11 +8,15 @@ import dev.leverage.internal.runtime.Cost;
 import dev.leverage.internal.runtime.Job;
 import dev.leverage.internal.solver.Solver;
 import java.util.Arrays;
+import java.util.Locale;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Scores and regression for the linear kernel. */
 public final class LinearSolver implements Solver {
+  /** R's lm drops a column that is collinear to this tolerance. */
+  private static final double R_TOLERANCE = 1e-7;
+
   private final PointSet points;
   private final boolean hasIntercept;
   private final double mu;
@@ -53,13 +57,47 @@ public final class LinearSolver implements Solver {
 
   @Override
   public ScoreEstimate scores(Job job) {
-    TallSvd svd = new TallSvd(job, design(), hasIntercept, mu, null);
-    return ScoreEstimate.exact(svd.scores(job), svd.roundingError());
+    PointSet design = design();
+    // A column of ones is an intercept, and knowing that keeps the digits of offset columns.
+    boolean intercept = hasIntercept || (mu == 0 && HiddenRank.hasOnes(design));
+    TallSvd svd = new TallSvd(job, design, intercept, mu, null);
+    double error = check(job, svd, design, hasIntercept);
+    return ScoreEstimate.exact(svd.scores(job), error);
+  }
+
+  /** Notes the rank, warns where it is in doubt, and returns the relative error. */
+  private static double check(Job job, TallSvd svd, PointSet design, boolean intercept) {
+    int rank = svd.rank();
+    int width = design.dimension() + (intercept ? 1 : 0);
+    job.log().note("linear leverage of rank " + rank + " in " + width + " columns");
+    if (rank > 0 && svd.value(rank - 1) < R_TOLERANCE) {
+      job.log()
+          .warn(
+              String.format(
+                  Locale.ROOT,
+                  "the columns are collinear to about %.0e of their size, and count as independent, so as few as %d digits may be right. R's lm would drop one below 1e-07",
+                  svd.value(rank - 1),
+                  (int) -Math.log10(svd.roundingError())));
+    }
+    int known =
+        rank < Math.min(width, design.size())
+            ? HiddenRank.atLeast(job.silent(), design, intercept)
+            : rank;
+    if (known <= rank) {
+      return svd.roundingError();
+    }
+    job.log()
+        .warn(
+            "the columns have rank %d or more, but rounding leaves rank %d, so the results can be wrong altogether. Some rows or weights are too large beside the others, or columns without an intercept lie too far from 0"
+                .formatted(known, rank));
+    return 1;
   }
 
   @Override
   public RidgeFit regress(Job job, double[] y, boolean intercept, boolean diagonal) {
-    TallSvd svd = new TallSvd(job, design(), hasIntercept || intercept, mu, y);
+    PointSet design = design();
+    TallSvd svd = new TallSvd(job, design, hasIntercept || intercept, mu, y);
+    check(job, svd, design, hasIntercept || intercept);
     double[] beta = svd.coefficients();
     int d = centres.length;
     double[] slopes = IntStream.range(0, d).mapToDouble(c -> beta[c] / units[c]).toArray();

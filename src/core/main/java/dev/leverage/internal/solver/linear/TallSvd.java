@@ -6,7 +6,7 @@ import dev.leverage.internal.model.HatDiagonal;
 import dev.leverage.internal.runtime.Job;
 import dev.leverage.internal.solver.Problem;
 import java.util.Arrays;
-import java.util.Locale;
+import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,9 +20,6 @@ final class TallSvd {
   /** The most columns. The decomposition then takes about a gigabyte. */
   static final int MOST_COLUMNS = 4096;
 
-  /** R's lm drops a column that is collinear to this tolerance. */
-  private static final double R_TOLERANCE = 1e-7;
-
   private final PointSet points;
   private final int d;
   private final int width;
@@ -31,6 +28,8 @@ final class TallSvd {
   private final double[] norms;
   private final int rank;
   private final double roundingError;
+  private final double[] values;
+  private final double[] vt;
 
   /** V D^-1, width x rank, which turns a row of the design into its row of U. */
   private final double[] whitener;
@@ -69,35 +68,26 @@ final class TallSvd {
       }
       Lapack.triangularise(stack, cols + count, cols, ld);
     }
-    double[] u = new double[width * width];
-    double[] vt = new double[width * width];
-    double[] values = decompose(stack, ld, u, vt);
-
     // Rounding the data and the QR moves a singular value by about this much.
     double noise = 8 * Problem.EPSILON * (width + Math.sqrt(points.size()));
-    rank = (int) Arrays.stream(values).filter(value -> value > noise).count();
-    roundingError = rank == 0 ? 0 : noise / values[rank - 1];
-    job.log().note("linear leverage of rank " + rank + " in " + width + " columns");
-    if (rank > 0 && values[rank - 1] < R_TOLERANCE) {
-      job.log()
-          .warn(
-              String.format(
-                  Locale.ROOT,
-                  "the columns are collinear to about %.0e of their size, and count as independent. R's lm would drop one below 1e-07",
-                  values[rank - 1]));
-    }
-    if (rank == width && intercept && roundingError > 1e-12) {
-      // Centring shrank offset columns, which the rank must see, but which need not cost digits.
-      for (int c = 0; c < d; c++) {
-        double[] column = Arrays.copyOfRange(stack, c * ld, c * ld + width);
-        double length = Math.sqrt(Arrays.stream(column).map(r -> r * r).sum());
-        norms[c] *= length;
-        for (int k = 0; k < width; k++) {
-          stack[k + c * ld] /= length;
-        }
+    double[] ones = DoubleStream.generate(() -> 1).limit(width).toArray();
+    Decomposition svd = decompose(stack, ld, ones, noise);
+    if (intercept && (svd.rank < width || noise / svd.values[width - 1] > 1e-12)) {
+      double[] cautious = centredLengths(stack, ld, 4 * Problem.EPSILON / noise);
+      Decomposition some = svd.rank < width ? decompose(stack, ld, cautious, noise) : svd;
+      // With dependent columns the lengths choose among the solutions, so they change only for a gain.
+      if (some.rank > svd.rank || svd.rank == width || noise / svd.values[svd.rank - 1] > 1e-9) {
+        Decomposition all = decompose(stack, ld, centredLengths(stack, ld, 0), noise);
+        Decomposition best = all.rank == some.rank ? all : some;
+        svd = best;
+        Arrays.setAll(norms, c -> norms[c] * best.lengths[c]);
       }
-      values = decompose(stack, ld, u, vt);
     }
+    double[] u = svd.u;
+    values = svd.values;
+    vt = svd.vt;
+    rank = svd.rank;
+    roundingError = rank == 0 ? 0 : noise / values[rank - 1];
     whitener = new double[width * rank];
     projection = new double[rank];
     for (int k = 0; k < rank; k++) {
@@ -108,12 +98,47 @@ final class TallSvd {
     }
   }
 
-  /** The singular values and vectors of the triangle on top of the stack. */
-  private double[] decompose(double[] stack, int ld, double[] u, double[] vt) {
+  @SuppressWarnings("ArrayRecordComponent") // passed along, never compared
+  private record Decomposition(double[] lengths, double[] u, double[] values, double[] vt, int rank) {}
+
+  /** Of the triangle on top of the stack, with each column divided by its length. */
+  private Decomposition decompose(double[] stack, int ld, double[] lengths, double noise) {
+    double[] u = new double[width * width];
+    Arrays.setAll(u, i -> stack[i % width + i / width * ld] / lengths[i / width]);
+    double[] right = new double[width * width];
+    double[] falling = Lapack.svd(u, width, right);
+    return new Decomposition(lengths, 
+        u, falling, right, (int) Arrays.stream(falling).filter(value -> value > noise).count());
+  }
+
+  /**
+   * The share of each column's length that centring left. Dividing by it restores the digits of
+   * offset data, but also magnifies the data's own rounding, which must not pass for rank.
+   *
+   * @param least the smallest share for a column that may have been rounded
+   */
+  private double[] centredLengths(double[] stack, int ld, double least) {
+    double[] lengths = new double[width];
     for (int c = 0; c < width; c++) {
-      System.arraycopy(stack, c * ld, u, c * width, width);
+      double length = Math.sqrt(Arrays.stream(stack, c * ld, c * ld + width).map(r -> r * r).sum());
+      boolean keep = c == d || length == 0 || PointSet.isConstant(points.column(c));
+      lengths[c] = keep ? 1 : Math.max(length, PointSet.isWhole(points.column(c)) ? 0 : least);
     }
-    return Lapack.svd(u, width, vt);
+    return lengths;
+  }
+
+  int rank() {
+    return rank;
+  }
+
+  /** Singular value k, from the largest. */
+  double value(int k) {
+    return values[k];
+  }
+
+  /** The weight of column c in right singular vector k. */
+  double loading(int k, int c) {
+    return vt[k + c * width];
   }
 
   /** The hat values |U_i|^2. */
@@ -177,7 +202,10 @@ final class TallSvd {
 
   /** The length of a weighted column with one more entry, before centring, or 1 for zeros. */
   private double norm(double[] column, double extra) {
-    double unit = Math.max(extra, Arrays.stream(column).map(Math::abs).max().orElseThrow());
+    double unit = extra;
+    for (int i = 0; i < column.length; i++) {
+      unit = Math.max(unit, Math.abs(points.amplitude(i) * column[i]));
+    }
     if (unit == 0) {
       return 1;
     }

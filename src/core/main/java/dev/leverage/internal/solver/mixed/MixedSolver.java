@@ -39,6 +39,11 @@ public record MixedSolver(Problem problem, long seed, Solver float64) implements
   }
 
   @Override
+  public double queryFlops() {
+    return float64.queryFlops();
+  }
+
+  @Override
   public double doubles(Job job) {
     return doubles(job, firstRank());
   }

@@ -13,6 +13,7 @@ import dev.leverage.internal.solver.Solver;
 import java.util.Arrays;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.apache.commons.numbers.core.Sum;
 
 /**
  * Solves for the distinct rows alone. Equal rows act as one with the sum W of their weights, and
@@ -44,12 +45,14 @@ public final class MergingSolver implements Solver {
     }
     // Weights count in units of their group's heaviest, which keeps them in range.
     shares = new double[n];
-    double[] rest = new double[heaviest.length];
+    Sum[] sums = new Sum[heaviest.length]; // compensated, since equal terms all round one way
+    Arrays.setAll(sums, g -> Sum.create());
     for (int i = 0; i < n; i++) {
       int top = heaviest[groups.groupOf(i)];
       shares[i] = Math.pow(points.amplitude(i) / points.amplitude(top), 2);
-      rest[groups.groupOf(i)] += i == top ? 0 : shares[i];
+      sums[groups.groupOf(i)].add(i == top ? 0 : shares[i]);
     }
+    double[] rest = Arrays.stream(sums).mapToDouble(Sum::getAsDouble).toArray();
     otherShares = new double[n];
     for (int i = 0; i < n; i++) {
       int g = groups.groupOf(i);
@@ -75,6 +78,11 @@ public final class MergingSolver implements Solver {
   @Override
   public Cost regressionCost() {
     return distinct.regressionCost();
+  }
+
+  @Override
+  public double queryFlops() {
+    return distinct.queryFlops();
   }
 
   @Override
@@ -141,9 +149,7 @@ public final class MergingSolver implements Solver {
   }
 
   private ScoreEstimate shareOut(ScoreEstimate merged) {
-    // Summing the weights of n rows rounds too.
-    return ScoreEstimate.exact(
-        shareOut(merged.hat()), merged.error() + Problem.EPSILON * Math.sqrt(shares.length));
+    return ScoreEstimate.exact(shareOut(merged.hat()), merged.error() + 4 * Problem.EPSILON);
   }
 
   private HatDiagonal shareOut(HatDiagonal merged) {

@@ -14,9 +14,7 @@ import dev.leverage.internal.task.Lambda;
 import dev.leverage.internal.task.SolverChoice;
 import dev.leverage.internal.task.TrainingSet;
 import dev.leverage.internal.task.WeightedPoints;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 import java.util.OptionalDouble;
 import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 public final class BandwidthSearch {
   /** The kernel where the user gives none. */
   public static final KernelSpec KERNEL =
-      new KernelSpec(new KernelFamily.MaternFamily(1.5), new double[0], false);
+      new KernelSpec(new KernelFamily.MaternFamily(1.5), new double[0], KernelSpec.Units.OWN);
 
   /** λ over the typical kernel sum. Less adapts the bandwidth more, and adds noise at the peaks. */
   private static final double RIDGE = 0.7;
@@ -48,18 +46,16 @@ public final class BandwidthSearch {
   private final PointSet searched;
   private final Probes probes;
   private final int dimension;
-  private final List<String> warnings = new ArrayList<>();
 
   /** The length scales on rung 0, or null where the user gave them. */
   private final double @Nullable [] scales;
 
   private BandwidthSearch(
-      WeightedPoints points, KernelSpec kernel, OptionalDouble lambda, SolverChoice choice) {
-    boolean open = kernel.lengthScales().length == 0;
+      TrainingSet data, boolean open, OptionalDouble lambda, SolverChoice choice) {
+    this.data = data;
     this.lambda = lambda;
-    data = new TrainingSet(points, open ? kernel.withLengthScales(1) : kernel);
     this.choice = choice.decidedFor(data);
-    dimension = points.set().dimension();
+    dimension = data.points().dimension();
     searched = thin(data.points(), choice.seed());
     probes = new Probes(searched, choice.seed());
     scales = open ? referenceScales() : null;
@@ -77,12 +73,18 @@ public final class BandwidthSearch {
     if (lambda.isPresent() && kernel.lengthScales().length > 0) {
       return ChristoffelFunction.fit(dispatcher, points, kernel, lambda.getAsDouble(), choice);
     }
-    BandwidthSearch search = new BandwidthSearch(points, kernel, lambda, choice);
+    boolean open = kernel.lengthScales().length == 0;
+    TrainingSet data =
+        open
+            ? Axes.choose(dispatcher, points, kernel, choice.seed())
+            : new TrainingSet(dispatcher, points, kernel);
+    BandwidthSearch search = new BandwidthSearch(data, open, lambda, choice);
     return dispatcher.run(
         search.cost(),
         job -> {
           double rung = search.search(job);
-          TrainingSet chosen = new TrainingSet(points, search.kernel(rung));
+          TrainingSet chosen =
+              open ? data.withLengthScales(search.kernel(rung).lengthScales()) : data;
           double ridge = search.lambda(job.silent(), rung, chosen.points());
           return new ChristoffelFunction(
               dispatcher, job, chosen, ridge, choice.solver(chosen, ridge), choice.seed());
@@ -115,12 +117,7 @@ public final class BandwidthSearch {
     double factor = 2.5 * Math.pow(probes.mostNeighbours(searched), -1.0 / (dimension + 4));
     double[] deviations = data.points().deviations();
     for (int c = 0; c < dimension; c++) {
-      if (deviations[c] == 0) {
-        warnings.add(
-            "feature "
-                + (c + 1)
-                + " is constant, so the points have no density and the estimate's scale is arbitrary");
-      }
+
       spreads[c] = factor * (spreads[c] > 0 ? spreads[c] : deviations[c] > 0 ? deviations[c] : 1);
     }
     return spreads;
@@ -147,8 +144,7 @@ public final class BandwidthSearch {
                     : lambda.isEmpty() ? "length scale and lambda" : "length scale")
                 + " chosen where the estimate is steadiest, with seed "
                 + choice.seed());
-    data.notes().forEach(job.log()::note);
-    warnings.forEach(job.log()::warn);
+
     // The best bandwidth falls like n^(-1 / (d + 4)).
     double beyond = Math.log(thinning(searched)) / (dimension + 4) / QuasiOptimality.STEP;
     return Math.min(highest, ladder.choice(dimension) + beyond);

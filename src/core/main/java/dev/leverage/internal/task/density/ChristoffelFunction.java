@@ -3,6 +3,7 @@ package dev.leverage.internal.task.density;
 import dev.leverage.internal.backend.Arena;
 import dev.leverage.internal.backend.BufferPool;
 import dev.leverage.internal.kernel.PointSet;
+import dev.leverage.internal.runtime.Cost;
 import dev.leverage.internal.runtime.Dispatcher;
 import dev.leverage.internal.runtime.Job;
 import dev.leverage.internal.runtime.JobReport;
@@ -19,6 +20,7 @@ import dev.leverage.internal.task.TrainingSet;
 import dev.leverage.internal.task.WeightedPoints;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +41,8 @@ public final class ChristoffelFunction implements AutoCloseable {
   private final Arena arena;
   private final Factorization factorization;
   private final Problem problem;
+  private final TrainingSet data;
+  private final Solver solver;
   private final KernelSpec kernel;
   private final JobReport report;
   private final long seed;
@@ -51,6 +55,8 @@ public final class ChristoffelFunction implements AutoCloseable {
       Dispatcher dispatcher, Job job, TrainingSet data, double lambda, Solver solver, long seed) {
     this.dispatcher = dispatcher;
     this.seed = seed;
+    this.data = data;
+    this.solver = solver;
     problem = data.problem(lambda);
     pool = job.pool();
     kernel = data.kernel();
@@ -59,7 +65,7 @@ public final class ChristoffelFunction implements AutoCloseable {
       report = data.report(job);
       arena = building.keep();
     }
-    dispatcher.retain(arena);
+    dispatcher.resources().retain(arena, this);
   }
 
   public static ChristoffelFunction fit(
@@ -70,7 +76,7 @@ public final class ChristoffelFunction implements AutoCloseable {
       SolverChoice choice) {
     kernel.requireStationary("a fit");
     Lambda.check(lambda);
-    TrainingSet data = new TrainingSet(points, kernel);
+    TrainingSet data = new TrainingSet(dispatcher, points, kernel);
     Solver solver = choice.solver(data, lambda);
     return dispatcher.run(
         solver.cost(),
@@ -79,8 +85,9 @@ public final class ChristoffelFunction implements AutoCloseable {
 
   public LeverageAnswer leverage(PointSet queries) {
     return query(
-        job -> {
-          double[] values = explained(job, factorization, problem, queries);
+        queries.size(),
+        (job, fitted) -> {
+          double[] values = explained(job, fitted, problem, data.scaling().place(queries));
           Arrays.setAll(values, i -> (1 - values[i]) * kernel.variance() / problem.lambda());
           return new LeverageAnswer(values, reportWith(job));
         });
@@ -88,10 +95,12 @@ public final class ChristoffelFunction implements AutoCloseable {
 
   public DensityAnswer density(PointSet queries) {
     return query(
-        job -> {
-          double[] explained = explained(job, factorization, problem, queries);
+        queries.size(),
+        (job, fitted) -> {
+          double[] explained = explained(job, fitted, problem, data.scaling().place(queries));
           SpectralModel spectrum = kernel.spectrum(dimension());
           double[] logs = logDensities(job, spectrum, problem.lambda(), explained);
+          Arrays.setAll(logs, i -> logs[i] + data.scaling().logDeterminant());
           // C - λ / k(0) is e / (1 - e) times μ, in units of the largest weight.
           double half = problem.points().trace() / problem.size() / 2;
           boolean[] inSupport = new boolean[logs.length];
@@ -99,13 +108,15 @@ public final class ChristoffelFunction implements AutoCloseable {
             inSupport[i] = problem.mu() * explained[i] >= half * (1 - explained[i]);
           }
           SpectralTask.warnOfGaussian(job, spectrum);
-          densityWarnings(job.silent(), spectrum).forEach(job.log()::warn);
+          densityWarnings(job.silent(), fitted, spectrum).forEach(job.log()::warn);
           return new DensityAnswer(logs, inSupport, reportWith(job));
         });
   }
 
   public double[] minimizer(PointSet z, PointSet at) {
-    return query(job -> factorization.minimizer(job, z, at));
+    return query(
+        0,
+        (job, fitted) -> fitted.minimizer(job, data.scaling().place(z), data.scaling().place(at)));
   }
 
   public int dimension() {
@@ -113,7 +124,7 @@ public final class ChristoffelFunction implements AutoCloseable {
   }
 
   public KernelSpec kernel() {
-    return kernel;
+    return data.usedKernel();
   }
 
   public double lambda() {
@@ -126,7 +137,7 @@ public final class ChristoffelFunction implements AutoCloseable {
 
   @Override
   public void close() {
-    dispatcher.release(arena);
+    dispatcher.resources().release(arena);
   }
 
   /** The explained shares, of which each leaves some digits in its complement. */
@@ -148,13 +159,14 @@ public final class ChristoffelFunction implements AutoCloseable {
         done -> job.progress("solving for the density", done));
   }
 
-  private List<String> densityWarnings(Job job, SpectralModel spectrum) {
+  private List<String> densityWarnings(Job job, Factorization fitted, SpectralModel spectrum) {
     if (densityWarnings == null) {
       Probes probes = new Probes(problem.points(), seed);
-      double[] explained = explained(job, factorization, problem, probes.points());
+      double[] explained = explained(job, fitted, problem, probes.points());
       double[] logs = logDensities(job, spectrum, problem.lambda(), explained);
       densityWarnings =
-          DensityWarnings.of(problem, spectrum.logVariance(), probes, explained, logs);
+          new DensityWarnings(data, problem, probes, seed)
+              .of(job, spectrum.logVariance(), explained, logs);
     }
     return densityWarnings;
   }
@@ -163,14 +175,25 @@ public final class ChristoffelFunction implements AutoCloseable {
     return report.then(job.report());
   }
 
-  private <T> T query(Function<Job, T> work) {
-    return dispatcher.runOn(
-        pool,
+  /**
+   * Queries that outweigh the fit choose their own device, and fit again there if it is another.
+   */
+  private <T> T query(int count, BiFunction<Job, Factorization, T> work) {
+    Function<Job, T> answer =
         job -> {
-          if (!dispatcher.retains(arena)) {
+          if (!dispatcher.resources().retains(arena)) {
             throw new IllegalStateException("the fit is closed");
           }
-          return work.apply(job);
-        });
+          if (job.pool().equals(pool)) {
+            return work.apply(job, factorization);
+          }
+          try (Arena visiting = job.arena()) {
+            return work.apply(job, solver.fit(job, visiting));
+          }
+        };
+    double flops = solver.queryFlops() * count;
+    return flops > 2 * solver.cost().flops()
+        ? dispatcher.run(solver.cost().plus(Cost.of(flops)), answer)
+        : dispatcher.runOn(pool, answer);
   }
 }

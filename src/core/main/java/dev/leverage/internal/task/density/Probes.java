@@ -2,6 +2,7 @@ package dev.leverage.internal.task.density;
 
 import dev.leverage.internal.kernel.KernelFunction;
 import dev.leverage.internal.kernel.PointSet;
+import dev.leverage.internal.kernel.Quickselect;
 import dev.leverage.internal.model.KernelExpansion;
 import dev.leverage.internal.random.Shuffle;
 import dev.leverage.internal.runtime.Job;
@@ -17,13 +18,23 @@ final class Probes {
   /** The interquartile range of the standard normal law. */
   private static final double NORMAL_RANGE = 1.349;
 
+  /** The standard normal density at its quartiles, which is its median over the law. */
+  private static final double NORMAL_HEIGHT = 0.318;
+
+  /** The probes over which a spacing is measured. */
+  private static final int SPAN = 8;
+
   private final PointSet points;
   private final double meanLogWeight;
 
   /** Draws systematically from a random order, so a small sample gives each of its points once. */
   Probes(PointSet all, long seed) {
+    this(all, seed, MOST);
+  }
+
+  Probes(PointSet all, long seed, int most) {
     int[] order = Shuffle.indices(all.size(), new SplittableRandom(seed));
-    int[] rows = new int[hasEqualWeights(all) ? Math.min(MOST, all.size()) : MOST];
+    int[] rows = new int[hasEqualWeights(all) ? Math.min(most, all.size()) : most];
     double share = all.trace() / rows.length;
     double passed = 0;
     int next = 0;
@@ -53,7 +64,10 @@ final class Probes {
     return points;
   }
 
-  /** For each coordinate the standard deviation, or less where the quartiles show a long tail. */
+  /**
+   * For each coordinate the standard deviation, or less where the quartiles show a long tail or the
+   * spacings show empty stretches between modes.
+   */
   double[] spreads() {
     double[] spreads = points.deviations();
     for (int c = 0; c < spreads.length; c++) {
@@ -62,8 +76,25 @@ final class Probes {
       if (range > 0) {
         spreads[c] = Math.min(spreads[c], range / NORMAL_RANGE);
       }
+      double local = NORMAL_HEIGHT * inverseDensity(sorted);
+      spreads[c] = local < spreads[c] / 2 ? local : spreads[c];
     }
     return spreads;
+  }
+
+  /** The median of 1 / p, from the spacings of sorted values. A tie reaches to the next value. */
+  private static double inverseDensity(double[] sorted) {
+    int n = sorted.length;
+    DoubleStream.Builder spacings = DoubleStream.builder();
+    for (int i = 0; i + SPAN <= n; i++) {
+      int from = Quickselect.countBelow(sorted, sorted[i]);
+      int to = Quickselect.countBelow(sorted, Math.nextUp(sorted[i + SPAN - 1]));
+      if (to < n) {
+        spacings.add((sorted[to] - sorted[from]) * n / (to - from));
+      }
+    }
+    double[] rising = spacings.build().sorted().toArray();
+    return rising.length < 2 * SPAN ? Double.POSITIVE_INFINITY : rising[rising.length / 2];
   }
 
   /**

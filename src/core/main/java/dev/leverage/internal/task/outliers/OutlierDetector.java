@@ -2,11 +2,13 @@ package dev.leverage.internal.task.outliers;
 
 import dev.leverage.internal.backend.Arena;
 import dev.leverage.internal.kernel.PointSet;
+import dev.leverage.internal.runtime.Cost;
 import dev.leverage.internal.runtime.Dispatcher;
 import dev.leverage.internal.runtime.Job;
 import dev.leverage.internal.runtime.JobReport;
 import dev.leverage.internal.solver.Factorization;
 import dev.leverage.internal.solver.Problem;
+import dev.leverage.internal.solver.Solver;
 import dev.leverage.internal.task.KernelFamily;
 import dev.leverage.internal.task.KernelSpec;
 import dev.leverage.internal.task.Lambda;
@@ -17,6 +19,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class OutlierDetector {
   /** The kernel and lambda where the user gives none. */
   public static final KernelSpec KERNEL =
-      new KernelSpec(new KernelFamily.MaternFamily(0.5), new double[0], true);
+      new KernelSpec(new KernelFamily.MaternFamily(0.5), new double[0], KernelSpec.Units.ROBUST);
 
   public static final double LAMBDA = 0.01;
 
@@ -56,6 +59,9 @@ public final class OutlierDetector {
   /** The p-value at or below which a query is flagged. */
   private static final double LEVEL = 0.01;
 
+  /** A query that would move by fewer standard deviations than this is not scored again. */
+  private static final double SMALLEST_MOVE = 0.02;
+
   private final Dispatcher dispatcher;
   private final TrainingSet data;
   private final Problem problem;
@@ -70,7 +76,7 @@ public final class OutlierDetector {
     kernel.requireStationary("ranking outliers");
     Lambda.check(lambda);
     this.dispatcher = dispatcher;
-    this.data = new TrainingSet(points, kernel);
+    this.data = new TrainingSet(dispatcher, points, kernel);
     this.problem = data.problem(lambda);
     this.choice = choice.decidedFor(data);
   }
@@ -118,16 +124,44 @@ public final class OutlierDetector {
     return after <= n / 2 ? after : before;
   }
 
-  public Ranking ofQueries(PointSet at) {
+  /**
+   * A p-value needs the query to be treated as the clean rows are. They helped to set the scaling,
+   * so the query is also scored as if it had, and the larger of its two p-values counts.
+   */
+  public Ranking ofQueries(PointSet queries) {
+    PointSet at = data.scaling().place(queries);
+    double[] units = data.scaling().units();
+    double[][] columns = new double[units.length][at.size()];
+    int[] moved = IntStream.range(0, at.size()).filter(i -> move(at, i, units, columns)).toArray();
+    PointSet included = new PointSet(columns, null).select(moved);
+    Solver solver = choice.solver(problem);
     return dispatcher.run(
-        choice.solver(problem).cost(),
+        solver.cost().plus(Cost.of(solver.queryFlops() * at.size())),
         job -> {
-          List<double[]> parts = outlyingness(job, problem, List.of(at));
-          double[] pValues = Outlyingness.pValues(parts.get(0), parts.get(1));
+          List<double[]> parts = outlyingness(job, problem, List.of(at, included));
+          double[] least = parts.get(1).clone();
+          for (int k = 0; k < moved.length; k++) {
+            least[moved[k]] = Math.min(least[moved[k]], parts.get(2)[k]);
+          }
+          double[] pValues = Outlyingness.pValues(parts.get(0), least);
           double level = Math.max(LEVEL, 1.0 / (problem.size() + 1));
           job.log().note("flagged at a p-value of " + level + " or less");
           return result(job, parts.get(1), i -> pValues[i] <= level, pValues);
         });
+  }
+
+  /**
+   * Stores query i as if the scaling had been learnt from it too, and tells whether that matters.
+   */
+  private boolean move(PointSet at, int i, double[] units, double[][] into) {
+    double[] query = at.point(i);
+    double[] included = data.scaling().asIfIncluded(query);
+    double squares = 0;
+    for (int c = 0; c < query.length; c++) {
+      into[c][i] = included[c];
+      squares += Math.pow((included[c] - query[c]) / units[c], 2);
+    }
+    return Math.sqrt(squares) > SMALLEST_MOVE;
   }
 
   /**
@@ -164,7 +198,7 @@ public final class OutlierDetector {
         ranks,
         flags,
         pValues,
-        data.kernel(),
+        data.usedKernel(),
         problem.lambda(),
         data.report(job));
   }

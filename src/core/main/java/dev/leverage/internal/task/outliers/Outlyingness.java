@@ -1,5 +1,6 @@
 package dev.leverage.internal.task.outliers;
 
+import dev.leverage.internal.kernel.Quickselect;
 import dev.leverage.internal.model.HatDiagonal;
 import dev.leverage.internal.solver.Problem;
 import java.util.Arrays;
@@ -12,6 +13,9 @@ import java.util.Arrays;
 final class Outlyingness {
   /** Keeps differences finite where nothing, or everything, is explained. */
   private static final double LARGEST = 700;
+
+  /** A left-out row's 1 - r comes from a subtraction, so past this value it is mostly rounding. */
+  private static final double RESOLVED = 25;
 
   private Outlyingness() {}
 
@@ -50,7 +54,7 @@ final class Outlyingness {
     int[] taken = new int[values.length + 1];
     int[] order = new int[values.length];
     for (int i = 0; i < values.length; i++) {
-      int above = values.length - countBelow(sorted, Math.nextUp(values[i]));
+      int above = values.length - Quickselect.countBelow(sorted, Math.nextUp(values[i]));
       order[above + taken[above]++] = i;
     }
     return order;
@@ -73,7 +77,7 @@ final class Outlyingness {
     double[] sorted = sorted(clean);
     double total = clean.length + 1.0;
     return Arrays.stream(queries)
-        .map(value -> (total - countBelow(sorted, value)) / total)
+        .map(value -> (total - Quickselect.countBelow(sorted, Math.min(value, RESOLVED))) / total)
         .toArray();
   }
 
@@ -81,20 +85,5 @@ final class Outlyingness {
     double[] sorted = values.clone();
     Arrays.sort(sorted);
     return sorted;
-  }
-
-  /** Arrays.binarySearch finds any one of a run of equal values, and this needs the first. */
-  private static int countBelow(double[] sorted, double value) {
-    int low = 0;
-    int high = sorted.length;
-    while (low < high) {
-      int middle = (low + high) >>> 1;
-      if (sorted[middle] < value) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    return low;
   }
 }

@@ -14,20 +14,39 @@ import dev.leverage.internal.backend.Arena;
 import dev.leverage.internal.backend.Backend;
 import dev.leverage.internal.backend.Dense;
 import dev.leverage.internal.backend.Matrix;
+import dev.leverage.internal.backend.NativeFolder;
 import dev.leverage.internal.backend.cpu.CpuProvider;
 import dev.leverage.internal.runtime.Cost;
 import dev.leverage.internal.runtime.Dispatcher;
 import dev.leverage.internal.runtime.JobReport;
 import dev.leverage.testing.Cases;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import jcuda.driver.JCudaDriver;
 
 /** Meets CUDA twice in one process, as a user would, and prints what that user is told. */
 final class Fallback {
   private Fallback() {}
 
-  /** {@code unusable} prints the one reason. {@code devices} lists, then opens the default. */
-  public static void main(String[] arguments) {
-    if (arguments[0].equals("unusable")) {
+  /**
+   * {@code unusable} and {@code throwing} print the one reason. {@code default} opens that device.
+   * {@code devices} lists, then opens the default.
+   */
+  public static void main(String[] arguments) throws IOException {
+    if (arguments[0].equals("throwing")) {
+      NativeFolder.load(folder -> {}, JCudaDriver.class);
+      JCudaDriver.setExceptionsEnabled(true);
+      System.out.println(refusal());
+    } else if (arguments[0].equals("default")) {
+      try (Backend backend = new CudaProvider().openDefault()) {
+        System.out.println(backend.device());
+      }
+      Files.readAllLines(Path.of("/proc/self/maps")).stream()
+          .filter(line -> line.contains("/libcudart.so"))
+          .forEach(System.out::println);
+    } else if (arguments[0].equals("unusable")) {
       String reason = refusal();
       assertEquals(reason, refusal());
       System.out.println(reason);

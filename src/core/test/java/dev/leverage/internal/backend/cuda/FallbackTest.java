@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.leverage.testing.Fork;
+import dev.leverage.testing.SecondLoader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -108,5 +109,46 @@ class FallbackTest {
             "unusable: .*sm_130.* a newer toolkit",
             "default: .*sm_121.*"),
         fork.out().lines().toList());
+  }
+
+  @Test
+  void otherCodeHasToldJCudaToThrow() {
+    Map<String, String> environment = StandIn.of(12).environment();
+    environment.put("STAND_IN_GPUS", "");
+    Fork fork = StandIn.run(environment, Fallback.class, "throwing").succeeded();
+    assertTrue(fork.out().contains("CUDA_ERROR_NO_DEVICE"), fork::output);
+  }
+
+  @Test
+  void theDefaultGpuIsNeitherProhibitedNorBusy() {
+    Map<String, String> environment = StandIn.of(12).environment();
+    environment.put("STAND_IN_GPUS", "75:16 90:80-80 80:40-30 86:24-1");
+    Fork fork = StandIn.run(environment, Fallback.class, "default").succeeded();
+    assertTrue(fork.out().contains("sm_86"), fork::output);
+  }
+
+  /** JavaCPP searches this path as it does /usr/local/cuda. */
+  @Test
+  void noLibraryComesFromAnotherToolkit() throws IOException {
+    Files.copy(
+        StandIn.of(13).toolkit().resolve("lib/libcudart.so.13"), folder.resolve("libcudart.so.13"));
+    Map<String, String> environment = StandIn.of(13).environment();
+    environment.merge(
+        "LD_LIBRARY_PATH", folder.toString(), (driver, other) -> driver + ":" + other);
+    Fork fork = StandIn.run(environment, Fallback.class, "default").succeeded();
+    assertTrue(
+        fork.out().contains("libcudart") && !fork.out().contains(folder.toString()), fork::output);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"12", "13"})
+  void aSecondClassLoaderHasCudaTooAndLeavesNoFile(int release) throws IOException {
+    Fork.run(
+            List.of("-Djava.io.tmpdir=" + folder),
+            StandIn.of(release).environment(),
+            SecondLoader.class,
+            "CUDA")
+        .succeeded();
+    assertEquals(List.of(), ToolkitFiles.glob(folder, "*"));
   }
 }

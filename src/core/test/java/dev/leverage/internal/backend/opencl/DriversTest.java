@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.leverage.testing.Fork;
 import dev.leverage.testing.Needs;
+import dev.leverage.testing.SecondLoader;
 import dev.leverage.testing.SuiteRunner;
 import java.io.File;
 import java.io.IOException;
@@ -190,5 +191,10 @@ class DriversTest {
   @Test
   void autoTakesAGpuOnlyForALargeJob() throws IOException {
     Fork.run(List.of(), pocl(), DriverProbe.class, "sizes").succeeded();
+  }
+
+  @Test
+  void aSecondClassLoaderHasOpenClToo() throws IOException {
+    Fork.run(List.of(), pocl(), SecondLoader.class, "OPENCL").succeeded();
   }
 }

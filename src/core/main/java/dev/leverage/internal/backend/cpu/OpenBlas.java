@@ -1,0 +1,91 @@
+package dev.leverage.internal.backend.cpu;
+
+import dev.leverage.internal.backend.NativeJars;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.locks.StampedLock;
+import org.bytedeco.javacpp.Loader;
+import org.bytedeco.javacpp.Pointer;
+import org.bytedeco.openblas.global.openblas_nolapack;
+import org.bytedeco.openblas.presets.openblas_nolapack.SetNumThreads;
+
+/** The one copy of OpenBLAS in the process, and the number of its threads. */
+final class OpenBlas {
+  /** The bundled build starts no more threads than this. */
+  static final int MOST_THREADS = 64;
+
+  private static final int THREADS = allowedThreads();
+
+  /** The number of threads belongs to the process, so it changes only while no call runs. */
+  private static final StampedLock CALLS = new StampedLock();
+
+  private static int current;
+
+  private OpenBlas() {}
+
+  /** Loads OpenBLAS, and returns the number of threads that the back end may use. */
+  static int threads() {
+    ThreadCount.load();
+    return THREADS;
+  }
+
+  /**
+   * One for each core, or fewer where one of the variables that OpenBLAS reads says so. Its own
+   * count would ignore a container's quota.
+   */
+  private static int allowedThreads() {
+    int cores = Runtime.getRuntime().availableProcessors();
+    for (String name : List.of("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS")) {
+      String value = System.getenv(name);
+      if (value != null && value.matches("[1-9]\\d{0,8}")) {
+        return Math.min(cores, Integer.parseInt(value));
+      }
+    }
+    return cores;
+  }
+
+  /**
+   * Runs a routine on one thread within a lane, and on all of them otherwise. Its last bits depend
+   * on that number, so it waits for any calls of another engine that want the other one.
+   */
+  static void call(Runnable routine) {
+    int wanted = Threads.inLane() ? 1 : THREADS;
+    long stamp = CALLS.readLock();
+    try {
+      if (current != wanted) {
+        CALLS.unlock(stamp);
+        stamp = CALLS.writeLock();
+        ThreadCount.SET.call(wanted);
+        current = wanted;
+        stamp = CALLS.tryConvertToReadLock(stamp);
+      }
+      routine.run();
+    } finally {
+      CALLS.unlock(stamp);
+    }
+  }
+
+  /** OpenBLAS's setter. The binding's own searches for the library anew on each call. */
+  private static final class ThreadCount {
+    static final SetNumThreads SET = find();
+
+    private ThreadCount() {}
+
+    static void load() {}
+
+    private static SetNumThreads find() {
+      NativeJars.unpackJavaCpp(openblas_nolapack.class);
+      Loader.load(openblas_nolapack.class);
+      // The binding with LAPACK would load the same file again under its other name. Linux matches
+      // a library by the name inside it, so there this copy serves both.
+      String loaded = Loader.getLoadedLibraries().get("openblas_nolapack@.0");
+      if (loaded != null && loaded.endsWith(".so.0")) {
+        NativeJars.adopt(Path.of(loaded), "openblas@.0");
+      }
+      // JavaCPP's allocator refuses to work in a process that is larger than a few Java heaps. Its
+      // function pointer is two words, which put fills.
+      return new SetNumThreads(Pointer.calloc(2, Long.BYTES))
+          .put(Loader.addressof("openblas_set_num_threads"));
+    }
+  }
+}

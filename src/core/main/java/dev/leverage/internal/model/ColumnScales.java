@@ -1,0 +1,98 @@
+package dev.leverage.internal.model;
+
+import dev.leverage.internal.kernel.MedianDeviation;
+import dev.leverage.internal.kernel.PointSet;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** A unit for each column. The points stay as they are, so their differences keep every digit. */
+public record ColumnScales(List<Column> columns) implements Scaling {
+  /** A value is gross at this many median deviations, which is 20 standard ones of a normal law. */
+  private static final double GROSS = 30;
+
+  /**
+   * The mean and the standard deviation of the {@code count} values that lie from low to high.
+   *
+   * @param count 0 where the column keeps its own unit
+   */
+  public record Column(double mean, double deviation, int count, double low, double high) {
+    static Column of(double[] values, double low, double high) {
+      PointSet column = new PointSet(new double[][] {values}, null);
+      double deviation = column.deviations()[0];
+      double mean = deviation == 0 ? values[0] : column.weightedMean(values);
+      return new Column(mean, deviation, values.length, low, high);
+    }
+
+    static Column of(double[] values) {
+      return of(values, Double.NEGATIVE_INFINITY, Double.POSITIVE_INFINITY);
+    }
+
+    /** Where the other values are all equal, the gross ones are all that the column says. */
+    static Column withoutGross(double[] values) {
+      MedianDeviation typical = MedianDeviation.of(values);
+      double low = typical.centre() - GROSS * typical.size();
+      double high = typical.centre() + GROSS * typical.size();
+      Column bulk =
+          of(Arrays.stream(values).filter(x -> x >= low && x <= high).toArray(), low, high);
+      return bulk.deviation > 0 ? bulk : of(values);
+    }
+
+    /** A constant keeps its unit, unless that is so small that its rounding would show. */
+    double unit() {
+      if (deviation > 0) {
+        return deviation;
+      }
+      return PointSet.isWhole(new double[] {mean}) ? 1 : Math.max(1, 0x1p26 * Math.ulp(mean));
+    }
+
+    double asIfIncluded(double x) {
+      if (count == 0 || x < low || x > high) {
+        return x;
+      }
+      if (deviation == 0) {
+        boolean same = PointSet.isConstant(new double[] {mean, x});
+        return same ? x : mean + unit() * (count + 1.0) / Math.sqrt(count);
+      }
+      double z = Math.max(-1e100, Math.min(1e100, (x - mean) / deviation));
+      return mean + z * Scaling.shrinkage(z, count) * deviation;
+    }
+  }
+
+  /** The columns' own units. */
+  public static ColumnScales own(int dimension) {
+    return new ColumnScales(Collections.nCopies(dimension, new Column(0, 1, 0, 0, 0)));
+  }
+
+  /** Standard deviations, with divisor n. The robust ones leave gross values out. */
+  public static ColumnScales of(PointSet points, boolean robust) {
+    return new ColumnScales(
+        IntStream.range(0, points.dimension())
+            .mapToObj(points::column)
+            .map(robust ? Column::withoutGross : Column::of)
+            .toList());
+  }
+
+  @Override
+  public PointSet place(PointSet points) {
+    return points;
+  }
+
+  @Override
+  public double[] units() {
+    return columns.stream().mapToDouble(Column::unit).toArray();
+  }
+
+  @Override
+  public double logDeterminant() {
+    return 0;
+  }
+
+  @Override
+  public double[] asIfIncluded(double[] query) {
+    double[] moved = new double[query.length];
+    Arrays.setAll(moved, c -> columns.get(c).asIfIncluded(query[c]));
+    return moved;
+  }
+}

@@ -1,0 +1,89 @@
+package dev.leverage.internal.runtime;
+
+import dev.leverage.BackendKind;
+import dev.leverage.internal.backend.Arena;
+import dev.leverage.internal.backend.BufferPool;
+import java.lang.ref.Cleaner;
+import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * An engine's open back ends and the matrices of its fits. Each is freed when its owner is closed
+ * or garbage collected, so nothing here may refer strongly to an owner.
+ */
+public final class Resources {
+  private static final Cleaner CLEANER = Cleaner.create();
+
+  private final Worker worker;
+  private final Map<BackendKind, BufferPool> pools = new EnumMap<>(BackendKind.class);
+  private final Map<Arena, WeakReference<Object>> retained = new LinkedHashMap<>();
+
+  Resources(Worker worker, Object owner) {
+    this.worker = worker;
+    CLEANER.register(owner, this::close);
+  }
+
+  /** The open back ends, for use within jobs. */
+  Map<BackendKind, BufferPool> pools() {
+    return pools;
+  }
+
+  /** Keeps an arena until {@link #release} or the engine's end. Called from within a job. */
+  public void retain(Arena arena, Object owner) {
+    retained.put(arena, new WeakReference<>(owner));
+    CLEANER.register(owner, () -> release(arena));
+  }
+
+  /** Whether an arena still holds its matrices. Called from within a job. */
+  public boolean retains(Arena arena) {
+    return retained.containsKey(arena);
+  }
+
+  /** Frees a retained arena, unless that has happened already. */
+  public void release(Arena arena) {
+    worker.finish(() -> free(arena));
+  }
+
+  private void free(Arena arena) {
+    if (retained.remove(arena) != null) {
+      arena.close();
+    }
+  }
+
+  /**
+   * Frees the arenas whose owners are gone, and tells whether there were any. Within a job only.
+   */
+  boolean freeDroppedFits() {
+    if (retained.isEmpty()) {
+      return false;
+    }
+    System.gc();
+    List<Arena> dropped =
+        retained.entrySet().stream()
+            .filter(e -> e.getValue().refersTo(null))
+            .map(Map.Entry::getKey)
+            .toList();
+    dropped.forEach(this::free);
+    return !dropped.isEmpty();
+  }
+
+  void close() {
+    worker.finish(
+        () -> {
+          List<Runnable> steps = new ArrayList<>();
+          for (BufferPool pool : pools.values()) {
+            steps.add(pool.backend()::close);
+            steps.add(pool::close);
+          }
+          retained.keySet().forEach(arena -> steps.add(arena::close));
+          pools.clear();
+          retained.clear();
+          Arena.drain(steps, Runnable::run);
+        });
+    worker.retire();
+  }
+}
