@@ -110,8 +110,9 @@ public final class Kernel {
 
   /**
    * Like {@link #standardized}, but each standard deviation leaves out gross values, such as -9999
-   * for a missing reading. Those lie more than 30 times as far from the coordinate's median as a
-   * typical value does. They still count as points.
+   * for a missing reading. Going outwards from a coordinate's median, they start where one lies
+   * more than 15 times as far as the root mean square of those before it. They still count as
+   * points.
    *
    * @return the kernel, with its length scales counted in those standard deviations
    * @throws IllegalArgumentException for a linear or polynomial kernel

@@ -77,7 +77,8 @@ class PValuesTest {
     for (double level : new double[] {0.01, 0.1, 0.5}) {
       double rate = Arrays.stream(p).filter(v -> v <= level).count() / (double) p.length;
       double noise = Math.sqrt(level * (1 - level) * (1.0 / ROWS + 1.0 / QUERIES) / tables);
-      System.out.println("RATE "+law+d+units+" "+level+" "+rate); assertTrue( rate <= level + 3 * noise && (level < 0.1 || rate >= level / 4), rate + " at " + level);
+      assertTrue(
+          rate <= level + 3 * noise && (level < 0.1 || rate >= level / 4), rate + " at " + level);
     }
   }
 

@@ -11,7 +11,7 @@ public final class BufferPool implements AutoCloseable {
   private final Backend backend;
   private final List<Buffer> idle = new ArrayList<>();
   private long idleElements;
- private double mostIdle = MOST_ELEMENTS;
+  private double mostIdle = MOST_ELEMENTS;
 
   public BufferPool(Backend backend) {
     this.backend = backend;

@@ -31,7 +31,8 @@ public record MedianDistance(double value, boolean exact) {
       return new MedianDistance(1, true);
     }
     double unit = Math.scalb(1.0, Math.min(1000, Math.getExponent(typical)));
-    double[] scales = Arrays.stream(units).map(u -> Math.min(Double.MAX_VALUE, 1 / (u * unit))).toArray();
+    double[] scales =
+        Arrays.stream(units).map(u -> Math.min(Double.MAX_VALUE, 1 / (u * unit))).toArray();
     double pairs = points.size() * (points.size() - 1.0) / 2;
     if (pairs > SAMPLED_PAIRS && pairs * (units.length + 8) > EXACT_WORK) {
       double[] sample = sample(points, scales, SAMPLED_PAIRS);

@@ -9,8 +9,8 @@ import java.util.stream.IntStream;
 
 /** A unit for each column. The points stay as they are, so their differences keep every digit. */
 public record ColumnScales(List<Column> columns) implements Scaling {
-  /** A value is gross at this many median deviations, which is 20 standard ones of a normal law. */
-  private static final double GROSS = 30;
+  /** A value is gross at this many times the root mean square of the smaller deviations. */
+  private static final double GROSS = 15;
 
   /**
    * The mean and the standard deviation of the {@code count} values that lie from low to high.
@@ -31,9 +31,22 @@ public record ColumnScales(List<Column> columns) implements Scaling {
 
     /** Where the other values are all equal, the gross ones are all that the column says. */
     static Column withoutGross(double[] values) {
-      MedianDeviation typical = MedianDeviation.of(values);
-      double low = typical.centre() - GROSS * typical.size();
-      double high = typical.centre() + GROSS * typical.size();
+      double median = MedianDeviation.of(values).centre();
+      double[] rising =
+          Arrays.stream(values)
+              .map(x -> Math.abs(x - median))
+              .filter(r -> r > 0)
+              .sorted()
+              .toArray();
+      // A long tail raises the limit as it goes, and a gap stops it.
+      double length = 0;
+      double limit = Double.POSITIVE_INFINITY;
+      for (int k = 0; k < rising.length && (2 * k <= rising.length || rising[k] <= limit); k++) {
+        length = Math.hypot(length, rising[k]);
+        limit = GROSS * length / Math.sqrt(k + 1);
+      }
+      double low = median - limit;
+      double high = median + limit;
       Column bulk =
           of(Arrays.stream(values).filter(x -> x >= low && x <= high).toArray(), low, high);
       return bulk.deviation > 0 ? bulk : of(values);

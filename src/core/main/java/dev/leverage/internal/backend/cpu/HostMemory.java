@@ -16,7 +16,9 @@ final class HostMemory {
   private static final long TOTAL =
       ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getTotalMemorySize();
 
-  /** Left for what grows beside a job's matrices: the heap, compiled code and OpenBLAS's buffers. */
+  /**
+   * Left for what grows beside a job's matrices: the heap, compiled code and OpenBLAS's buffers.
+   */
   private static final long RESERVE = 128 << 20;
 
   private HostMemory() {}
@@ -24,7 +26,7 @@ final class HostMemory {
   static long freeBytes() {
     long free = Math.max(0, TOTAL - Pointer.physicalBytesInaccurate(Long.MAX_VALUE));
     free = Files.exists(MEMINFO) ? Math.min(free, available()) : free;
- return free - Math.min(RESERVE, free / 2);
+    return free - Math.min(RESERVE, free / 2);
   }
 
   /** Linux's own estimate, which counts the caches that it would drop. */

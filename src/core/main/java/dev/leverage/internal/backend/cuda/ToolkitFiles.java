@@ -85,8 +85,10 @@ record ToolkitFiles(int release, List<Path> found, List<String> missing) {
   /** Loads the files by path. The loader then takes them for the names that the bindings link. */
   Toolkit load() {
     List<Path> own = new ArrayList<>();
- for (Path file : found) { try { System.load(file.toString());
- own.add(file);
+    for (Path file : found) {
+      try {
+        System.load(file.toString());
+        own.add(file);
       } catch (UnsatisfiedLinkError e) {
         // These are no JNI libraries, so a copy that another class loader holds serves as well.
         if (!String.valueOf(e.getMessage()).contains("already loaded in another classloader")) {

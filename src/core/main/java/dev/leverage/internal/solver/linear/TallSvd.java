@@ -75,7 +75,8 @@ final class TallSvd {
     if (intercept && (svd.rank < width || noise / svd.values[width - 1] > 1e-12)) {
       double[] cautious = centredLengths(stack, ld, 4 * Problem.EPSILON / noise);
       Decomposition some = svd.rank < width ? decompose(stack, ld, cautious, noise) : svd;
-      // With dependent columns the lengths choose among the solutions, so they change only for a gain.
+      // With dependent columns the lengths choose among the solutions, so they change only for a
+      // gain.
       if (some.rank > svd.rank || svd.rank == width || noise / svd.values[svd.rank - 1] > 1e-9) {
         Decomposition all = decompose(stack, ld, centredLengths(stack, ld, 0), noise);
         Decomposition best = all.rank == some.rank ? all : some;
@@ -99,7 +100,8 @@ final class TallSvd {
   }
 
   @SuppressWarnings("ArrayRecordComponent") // passed along, never compared
-  private record Decomposition(double[] lengths, double[] u, double[] values, double[] vt, int rank) {}
+  private record Decomposition(
+      double[] lengths, double[] u, double[] values, double[] vt, int rank) {}
 
   /** Of the triangle on top of the stack, with each column divided by its length. */
   private Decomposition decompose(double[] stack, int ld, double[] lengths, double noise) {
@@ -107,8 +109,12 @@ final class TallSvd {
     Arrays.setAll(u, i -> stack[i % width + i / width * ld] / lengths[i / width]);
     double[] right = new double[width * width];
     double[] falling = Lapack.svd(u, width, right);
-    return new Decomposition(lengths, 
-        u, falling, right, (int) Arrays.stream(falling).filter(value -> value > noise).count());
+    return new Decomposition(
+        lengths,
+        u,
+        falling,
+        right,
+        (int) Arrays.stream(falling).filter(value -> value > noise).count());
   }
 
   /**

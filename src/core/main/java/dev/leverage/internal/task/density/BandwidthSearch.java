@@ -28,8 +28,13 @@ public final class BandwidthSearch {
   public static final KernelSpec KERNEL =
       new KernelSpec(new KernelFamily.MaternFamily(1.5), new double[0], KernelSpec.Units.OWN);
 
-  /** λ over the typical kernel sum. Less adapts the bandwidth more, and adds noise at the peaks. */
-  private static final double RIDGE = 0.7;
+  /**
+   * λ over the typical kernel sum, on a line and in more dimensions. Less adapts the bandwidth
+   * more, and adds noise at the peaks, which several dimensions can ill afford.
+   */
+  private static final double LINE_RIDGE = 0.7;
+
+  private static final double RIDGE = 6;
 
   /** The smallest such ratio that is tried, which stays clear of rounding. */
   private static final double SMALLEST_RIDGE = 1e-9;
@@ -46,6 +51,7 @@ public final class BandwidthSearch {
   private final PointSet searched;
   private final Probes probes;
   private final int dimension;
+  private final double ridge;
 
   /** The length scales on rung 0, or null where the user gave them. */
   private final double @Nullable [] scales;
@@ -56,6 +62,7 @@ public final class BandwidthSearch {
     this.lambda = lambda;
     this.choice = choice.decidedFor(data);
     dimension = data.points().dimension();
+    ridge = dimension == 1 ? LINE_RIDGE : RIDGE;
     searched = thin(data.points(), choice.seed());
     probes = new Probes(searched, choice.seed());
     scales = open ? referenceScales() : null;
@@ -126,7 +133,7 @@ public final class BandwidthSearch {
   /** Returns the rung for all the points. */
   private double search(Job job) {
     int highest =
-        scales != null ? Integer.MAX_VALUE : (int) (Math.log(RIDGE / SMALLEST_RIDGE) / ridgeStep());
+        scales != null ? Integer.MAX_VALUE : (int) (Math.log(ridge / SMALLEST_RIDGE) / ridgeStep());
     int[] done = {0};
     QuasiOptimality ladder =
         new QuasiOptimality(
@@ -185,7 +192,7 @@ public final class BandwidthSearch {
       return lambda.getAsDouble();
     }
     double sum = probes.kernelSum(job, kernel(rung).function(dimension), points) * thinning(points);
-    double ratio = scales != null ? RIDGE : RIDGE * Math.exp(-rung * ridgeStep());
+    double ratio = scales != null ? ridge : ridge * Math.exp(-rung * ridgeStep());
     return ratio * sum / data.ridge(1);
   }
 

@@ -75,8 +75,9 @@ final class QuasiOptimality {
       rung += Double.isNaN(shift) ? 0 : shift;
     }
     // The movement weighs bias more than the error does, and in many dimensions a point's own
-    // weight makes it rise early. The offset to the smallest error is fitted on simulations.
-    rung += 1.6 * Math.log(dimension) - 1.2;
+    // weight makes it rise early. The offset to the smallest error is fitted on simulations, by
+    // benchmarks/studies/offset.py.
+    rung += 2.3 * Math.log(dimension) - 1.2;
     return Math.min(rung, finestAllowed());
   }
 
