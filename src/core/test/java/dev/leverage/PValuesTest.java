@@ -77,8 +77,8 @@ class PValuesTest {
     for (double level : new double[] {0.01, 0.1, 0.5}) {
       double rate = Arrays.stream(p).filter(v -> v <= level).count() / (double) p.length;
       double noise = Math.sqrt(level * (1 - level) * (1.0 / ROWS + 1.0 / QUERIES) / tables);
-      assertTrue(
-          rate <= level + 3 * noise && (level < 0.1 || rate >= level / 4), rate + " at " + level);
+      System.out.printf("%s, %d columns, %s: %.4f at %s%n", law, d, units, rate, level);
+ assertTrue( rate <= level + 3 * noise && (level < 0.1 || rate >= level / 4), rate + " at " + level);
     }
   }
 
