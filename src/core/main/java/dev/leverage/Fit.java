@@ -49,7 +49,10 @@ public final class Fit implements AutoCloseable {
     return function.minimizer(Points.of(new double[][] {z}).asQueries(d), at.asQueries(d));
   }
 
-  /** {@return the kernel that was used, with its length scales fixed in the points' units} */
+  /**
+   * {@return the kernel that was used, with its length scales fixed in the points' units, or in
+   * whitened ones if the points were whitened}
+   */
   public Kernel kernel() {
     return new Kernel(function.kernel());
   }

@@ -138,7 +138,10 @@ public final class Regression {
     return fit.landmarks().clone();
   }
 
-  /** {@return the kernel that was used, with its length scales fixed in the points' units} */
+  /**
+   * {@return the kernel that was used, with its length scales fixed in the points' units, or in
+   * whitened ones if the points were whitened}
+   */
   public Kernel kernel() {
     return new Kernel(fit.kernel());
   }

@@ -102,6 +102,7 @@ class DensityShapeTest {
     try (Fit exact = engine.fit(points, kernel, 0.05);
         Fit fit = engine.fit(points, kernel, 0.05, Method.approximate(100).withAccuracy(0.002))) {
       assertNoted(fit.provenance(), "approximate with 100 landmarks.* error (?!0 )");
+      assertNoted(fit.density(z).provenance(), "changes a typical density by about 0.0");
       assertClose(exact.density(z).values(), fit.density(z).values(), 0.05);
     }
   }

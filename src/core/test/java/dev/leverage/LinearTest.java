@@ -163,12 +163,21 @@ class LinearTest {
   }
 
   @Test
+  void aRidgeDoesNotMakeUpForLostRank() {
+    Points points = Points.of(new double[][] {{1e20, 1e20, 0}, {1, 0, 0}, {0, 1, 0}});
+    String warnings =
+        engine.scores(points, Kernel.linear(), 0.1).provenance().warnings().toString();
+    assertTrue(warnings.contains("rounding leaves rank 1"), warnings);
+  }
+
+  @Test
   void theRoundingOfAnOffsetColumnIsNoRank() {
     double[] a = Cases.normal(1, 50, 1)[0];
     double[] b = Arrays.stream(a).map(v -> 1.7e9 + v).toArray();
     double[] c = Arrays.stream(a).map(v -> v > 1 ? 0.3 : 0.1 + 0.2).toArray();
     Scores scores = engine.scores(Points.wrapColumns(a, b, c), Kernel.linearWithIntercept(), 0);
     assertEquals(2, scores.effectiveDimension(), 1e-9);
+    assertTrue(scores.provenance().notes().contains("constant up to rounding: feature 3"));
     assertEquals(List.of(), scores.provenance().warnings());
   }
 

@@ -78,7 +78,8 @@ class PValuesTest {
       double rate = Arrays.stream(p).filter(v -> v <= level).count() / (double) p.length;
       double noise = Math.sqrt(level * (1 - level) * (1.0 / ROWS + 1.0 / QUERIES) / tables);
       System.out.printf("%s, %d columns, %s: %.4f at %s%n", law, d, units, rate, level);
- assertTrue( rate <= level + 3 * noise && (level < 0.1 || rate >= level / 4), rate + " at " + level);
+      assertTrue(
+          rate <= level + 3 * noise && (level < 0.1 || rate >= level / 4), rate + " at " + level);
     }
   }
 

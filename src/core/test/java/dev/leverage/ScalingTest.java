@@ -3,6 +3,7 @@ package dev.leverage;
 import static dev.leverage.testing.Checks.assertClose;
 import static dev.leverage.testing.Checks.assertNoted;
 import static dev.leverage.testing.Checks.assertRefused;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.leverage.testing.Cases;
 import dev.leverage.testing.OnBackend;
@@ -45,6 +46,44 @@ class ScalingTest extends OnBackend {
         new double[] {16.0 / 42, 1.0 / 42, 25.0 / 42},
         engine.scores(points, Kernel.linear().standardized(), 0).values(),
         1e-13);
+  }
+
+  @Test
+  void roundingMovesNoQueryUnderTheMedianDistance() {
+    Points points =
+        Points.wrapColumns(new double[] {0, 1, 3}, new double[] {1e20, Math.nextUp(1e20), 1e20});
+    try (Fit fit = engine.fit(points, Kernel.laplace(), 0.1);
+        Fit plain = engine.fit(Cases.T, Kernel.laplace(), 0.1)) {
+      assertClose(plain.leverage(Cases.T).values(), fit.leverage(points).values(), 1e-6);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(doubles = {1, 1e-170})
+  void theMedianDistanceCanLieFarFromTheFirstGap(double gap) {
+    try (Fit fit = engine.fit(Points.onLine(0, gap, 1e200 * gap), Kernel.laplace(), 0.1)) {
+      assertEquals(Kernel.laplace(1e200 * gap), fit.kernel());
+    }
+  }
+
+  @Test
+  void oneGrossValueDoesNotHideTheOnlyOther() {
+    double[] sparse = new double[300];
+    sparse[7] = 25;
+    sparse[8] = -9999;
+    int[] ranks = engine.outliers(Points.wrapColumns(Cases.normal(1, 300, 1)[0], sparse)).ranks();
+    assertEquals(List.of(2, 1), List.of(ranks[7], ranks[8]));
+  }
+
+  @Test
+  void aFittedWhiteKernelHasASpectrum() {
+    Points points = Points.of(new double[][] {{2, 0}, {-2, 0}, {0, 8}, {0, -8}});
+    try (Fit fit = engine.fit(points, Kernel.laplace(1).whitened(), 0.1)) {
+      assertClose(
+          engine.spectral(Spectrum.of(Kernel.laplace(Math.sqrt(8)), 2), 0.1).values(),
+          engine.spectral(Spectrum.of(fit.kernel(), 2), 0.1).values(),
+          1e-12);
+    }
   }
 
   @Test

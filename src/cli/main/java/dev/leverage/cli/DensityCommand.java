@@ -64,6 +64,9 @@ final class DensityCommand extends FitCommand {
               }
             });
     report(result.densities.provenance(), kernel, result.lambda);
+    if (result.densities.provenance().notes().stream().anyMatch(n -> n.startsWith("whitened"))) {
+      Report.line("To use these length scales again, give --whiten with them.");
+    }
     if (file != null) {
       file.write(result.panels);
     }

@@ -79,19 +79,19 @@ class SpectralCommandsTest {
         new double[] {(christoffel * christoffel - 0.01) / 0.2, 0}, run.column("density"), 1e-10);
     assertEquals(List.of("true", "false"), run.cells("in_support"));
     run.said("warning: lambda = 0.1 is too small for 3 points");
-    Cli.run("density", t(), "--length-scale median").said("length scale 2.0;", "lambda chosen");
+    Cli.run("density", t(), "--length-scale median").said("length scale 2.0", "lambda chosen");
   }
 
   @Test
   void densityReportsChoicesThatRepeatIt() {
     Path file = Cli.file(folder, "x.csv", Cases.normal(200, 1, 1));
     Cli chosen = Cli.run("density", file);
-    Matcher said = Pattern.compile("length scale (\\S+); lambda (\\S+);").matcher(chosen.err());
+    Matcher said = Pattern.compile("lambda (\\S+);.*; length scale (\\S+)").matcher(chosen.err());
     assertTrue(said.find(), chosen.err());
     assertFalse(chosen.err().contains("warning"), chosen.err());
     assertEquals(
         chosen.out(),
-        Cli.run("density", file, "--length-scale", said.group(1), "--lambda", said.group(2)).out());
+        Cli.run("density", file, "--length-scale", said.group(2), "--lambda", said.group(1)).out());
   }
 
   @ParameterizedTest

@@ -63,7 +63,7 @@ final class TableBuilder {
   void other(int row, int j, String cell, long place) {
     ColumnBuffer column = column(j);
     column.setFault(row, cell, place);
-    faultyFromStart |= row == 0 && column.required;
+    faultyFromStart |= row == 0 && (column.required || CellSyntax.isMissing(cell));
     if (!file.dropMissing() && !faultyFromStart && (column.required || column.numbers > 0)) {
       throw fault(j, true);
     }

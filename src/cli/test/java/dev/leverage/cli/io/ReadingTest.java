@@ -216,6 +216,7 @@ class ReadingTest {
   @Test
   void droppingRowsIsAdvisedOnlyWhereSomeRemain() {
     refused("x,y\n1,NA\n2,3\n", "--drop-missing");
+    refused("x,y\n1,NA\nNA,3\n", "every row has such a cell");
     for (String[] given :
         new String[][] {
           {"x,y\n1,NA\nNA,3\n", "1,2"}, {"x,y\n1,ash\n2,oak\n", "1,2"}, {"x,y\n1,\n2,\n", "2"}

@@ -30,7 +30,15 @@ public record MedianDistance(double value, boolean exact) {
     if (typical == 0) {
       return new MedianDistance(1, true);
     }
-    double unit = Math.scalb(1.0, Math.min(1000, Math.getExponent(typical)));
+    for (int exponent = Math.getExponent(typical); ; exponent += 500) {
+      MedianDistance median = of(points, units, Math.scalb(1.0, Math.min(1000, exponent)));
+      if (Double.isFinite(median.value) || exponent >= 1000) {
+        return median;
+      }
+    }
+  }
+
+  private static MedianDistance of(PointSet points, double[] units, double unit) {
     double[] scales =
         Arrays.stream(units).map(u -> Math.min(Double.MAX_VALUE, 1 / (u * unit))).toArray();
     double pairs = points.size() * (points.size() - 1.0) / 2;

@@ -16,18 +16,18 @@ public record ColumnScales(List<Column> columns) implements Scaling {
    * The mean and the standard deviation of the {@code count} values that lie from low to high.
    *
    * @param count 0 where the column keeps its own unit
+ * @param beyond the distance from the middle of that range to the nearest value outside, or 0
    */
-  public record Column(double mean, double deviation, int count, double low, double high) {
-    static Column of(double[] values, double low, double high) {
+  public record Column(double mean, double deviation, int count, double low, double high, double beyond) {
+    static Column of(double[] values, double low, double high, double beyond) {
       PointSet column = new PointSet(new double[][] {values}, null);
       double deviation = column.deviations()[0];
       double mean = deviation == 0 ? values[0] : column.weightedMean(values);
-      return new Column(mean, deviation, values.length, low, high);
+      return new Column(mean, deviation, values.length, low, high, beyond);
     }
 
     static Column of(double[] values) {
-      return of(values, Double.NEGATIVE_INFINITY, Double.POSITIVE_INFINITY);
-    }
+      return of(values, Double.NEGATIVE_INFINITY, Double.POSITIVE_INFINITY, 0); }
 
     /** Where the other values are all equal, the gross ones are all that the column says. */
     static Column withoutGross(double[] values) {
@@ -41,14 +41,15 @@ public record ColumnScales(List<Column> columns) implements Scaling {
       // A long tail raises the limit as it goes, and a gap stops it.
       double length = 0;
       double limit = Double.POSITIVE_INFINITY;
-      for (int k = 0; k < rising.length && (2 * k <= rising.length || rising[k] <= limit); k++) {
+      int k = 0;
+for (; k < rising.length && (2 * k < rising.length || rising[k] <= limit); k++) {
         length = Math.hypot(length, rising[k]);
         limit = GROSS * length / Math.sqrt(k + 1);
       }
       double low = median - limit;
       double high = median + limit;
       Column bulk =
-          of(Arrays.stream(values).filter(x -> x >= low && x <= high).toArray(), low, high);
+          of(Arrays.stream(values).filter(x -> x >= low && x <= high).toArray(), low, high, k < rising.length ? rising[k] : 0);
       return bulk.deviation > 0 ? bulk : of(values);
     }
 
@@ -57,7 +58,7 @@ public record ColumnScales(List<Column> columns) implements Scaling {
       if (deviation > 0) {
         return deviation;
       }
-      return PointSet.isWhole(new double[] {mean}) ? 1 : Math.max(1, 0x1p26 * Math.ulp(mean));
+      return PointSet.isWhole(new double[] {mean}) ? 1 : Math.max(1, unitBeyondRounding(mean));
     }
 
     double asIfIncluded(double x) {
@@ -68,14 +69,22 @@ public record ColumnScales(List<Column> columns) implements Scaling {
         boolean same = PointSet.isConstant(new double[] {mean, x});
         return same ? x : mean + unit() * (count + 1.0) / Math.sqrt(count);
       }
-      double z = Math.max(-1e100, Math.min(1e100, (x - mean) / deviation));
+      // One more large value raises the limit, which can let the nearest gross one in.
+double raised = Math.hypot(high / 2 - low / 2, GROSS * (x - mean) / Math.sqrt(count));
+double wider = beyond <= raised ? Math.hypot(deviation, beyond / Math.sqrt(count)) : deviation;
+double z = Math.max(-1e100, Math.min(1e100, (x - mean) / wider));
       return mean + z * Scaling.shrinkage(z, count) * deviation;
     }
   }
 
+  /** A unit in which the rounding of this value is too small to change a distance. */
+  public static double unitBeyondRounding(double value) {
+    return 0x1p26 * Math.ulp(value);
+  }
+
   /** The columns' own units. */
   public static ColumnScales own(int dimension) {
-    return new ColumnScales(Collections.nCopies(dimension, new Column(0, 1, 0, 0, 0)));
+    return new ColumnScales(Collections.nCopies(dimension, new Column(0, 1, 0, 0, 0, 0)));
   }
 
   /** Standard deviations, with divisor n. The robust ones leave gross values out. */

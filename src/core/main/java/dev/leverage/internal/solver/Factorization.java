@@ -12,6 +12,11 @@ public interface Factorization {
    */
   double[] explained(Job job, PointSet queries);
 
+  /** The estimated median relative error of the leverage, apart from rounding. */
+  default double error() {
+    return 0;
+  }
+
   /** The scores of the fitted points. This may use the factorisation up, so it comes last. */
   ScoreEstimate scores(Job job);
 

@@ -17,9 +17,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param lengthScales one, one for each coordinate, or none where the points decide
  * @param units what the length scales count
+ * @param logDeterminant that of the whitening of the points that were fitted, and otherwise NaN
  */
 @SuppressWarnings("ArrayRecordComponent") // compared by content below
-public record KernelSpec(KernelFamily family, double[] lengthScales, Units units) {
+public record KernelSpec(
+    KernelFamily family, double[] lengthScales, Units units, double logDeterminant) {
   /** Longer lists of length scales are not spelt out. */
   private static final int MOST_LISTED = 40;
 
@@ -44,6 +46,15 @@ public record KernelSpec(KernelFamily family, double[] lengthScales, Units units
             "a length scale must be positive, from 1e-300 to 1e300, not " + scale);
       }
     }
+  }
+
+  public KernelSpec(KernelFamily family, double[] lengthScales, Units units) {
+    this(family, lengthScales, units, Double.NaN);
+  }
+
+  /** The same kernel after a whitening that is known, which is enough for its spectrum. */
+  KernelSpec whitenedBy(double known) {
+    return new KernelSpec(family, lengthScales, Units.WHITE, known);
   }
 
   /** The same family with length scales in the points' own units. */
@@ -83,6 +94,12 @@ public record KernelSpec(KernelFamily family, double[] lengthScales, Units units
     if (family instanceof PolynomialFamily polynomial) {
       PolynomialFamily.requireLine(dimension);
       return polynomial.spectrum();
+    }
+    if (!Double.isNaN(logDeterminant)) {
+      // A spectrum depends on its length scales through their product alone.
+      double unit = Math.exp(-logDeterminant / dimension);
+      return SpectralModel.matern(
+          nu(), Arrays.stream(scalesFor(dimension)).map(l -> l * unit).toArray());
     }
     if (units != Units.OWN || lengthScales.length == 0) {
       throw new IllegalArgumentException(

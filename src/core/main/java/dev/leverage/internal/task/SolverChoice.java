@@ -24,6 +24,7 @@ import dev.leverage.internal.solver.repeated.MergingSolver;
 import dev.leverage.internal.solver.repeated.RowGroups;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Consumer;
 import java.util.function.DoubleFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -190,8 +191,12 @@ public record SolverChoice(
     return BatchedScores.of(job, problems);
   }
 
-  /** Whether {@link #whitening} takes these points. */
-  public static boolean canWhiten(PointSet points) {
+  /** Whether {@link #whitening} takes these points. It notes a machine that cannot whiten. */
+  public static boolean canWhiten(PointSet points, Consumer<String> notes) {
+    if (!PrincipalAxes.isAvailable()) {
+      notes.accept("the features were not checked for correlation, which needs the cpu back end");
+      return false;
+    }
     return PrincipalAxes.suits(points);
   }
 

@@ -70,7 +70,12 @@ public final class TrainingSet {
       }
     }
     boolean open = kernel.lengthScales().length == 0 && !kernel.isLinear();
-    input = open || units != KernelSpec.Units.OWN ? withoutRounding(active) : active;
+    boolean learns = open || units != KernelSpec.Units.OWN;
+    List<Integer> rounded = learns || kernel.hasIntercept() ? roundedColumns(active) : List.of();
+    if (!rounded.isEmpty()) {
+      notes.add("constant up to rounding: " + Features.name(rounded));
+    }
+    input = learns ? withoutRounding(active, rounded) : active;
     scaling =
         switch (units) {
           case OWN -> ColumnScales.own(input.dimension());
@@ -79,7 +84,7 @@ public final class TrainingSet {
           case WHITE -> dispatcher.run(Cost.ON_HOST, job -> SolverChoice.whitening(job, input));
         };
     points = scaling.place(input);
-    this.kernel = kernel.isLinear() ? kernel : fixLengthScales(kernel);
+    this.kernel = kernel.isLinear() ? kernel : fixLengthScales(kernel, rounded);
   }
 
   private TrainingSet(TrainingSet other, KernelSpec kernel) {
@@ -95,32 +100,48 @@ public final class TrainingSet {
     this.kernel = kernel;
   }
 
+  private static List<Integer> roundedColumns(PointSet given) {
+    return IntStream.range(0, given.dimension())
+        .filter(
+            c -> {
+              double[] x = given.column(c);
+              return PointSet.isConstant(x) && Arrays.stream(x).anyMatch(value -> value != x[0]);
+            })
+        .boxed()
+        .toList();
+  }
+
   /** A scale that is learnt from a column's rounding errors would turn them into a feature. */
-  private PointSet withoutRounding(PointSet given) {
+  private static PointSet withoutRounding(PointSet given, List<Integer> rounded) {
     double[][] columns = new double[given.dimension()][];
-    List<Integer> rounded = new ArrayList<>();
-    for (int c = 0; c < columns.length; c++) {
-      double[] x = given.column(c);
-      columns[c] = x;
-      if (PointSet.isConstant(x) && Arrays.stream(x).anyMatch(value -> value != x[0])) {
-        columns[c] = new double[x.length];
-        Arrays.fill(columns[c], x[0]);
-        rounded.add(c);
-      }
-    }
-    if (!rounded.isEmpty()) {
-      notes.add("constant up to rounding: " + Features.name(rounded));
+    Arrays.setAll(columns, given::column);
+    for (int c : rounded) {
+      columns[c] = new double[given.size()];
+      Arrays.fill(columns[c], given.column(c)[0]);
     }
     return given.withColumns(columns);
   }
 
+  /** The median distance, except along a column whose rounding would show at that length scale. */
+  private double[] clearOfRounding(double median, List<Integer> rounded) {
+    double[] scales = new double[points.dimension()];
+    Arrays.fill(scales, median);
+    for (int c : rounded) {
+      scales[c] = Math.max(median, ColumnScales.unitBeyondRounding(points.column(c)[0]));
+    }
+    return Arrays.stream(scales).allMatch(l -> l == median) ? new double[] {median} : scales;
+  }
+
   /** The same kernel with its length scales fixed in the units of {@link #points}. */
-  private KernelSpec fixLengthScales(KernelSpec given) {
+  private KernelSpec fixLengthScales(KernelSpec given, List<Integer> rounded) {
     double[] sizes = scaling.units();
     double[] scales = given.lengthScales();
     if (scales.length == 0) {
       MedianDistance median = MedianDistance.of(points, sizes);
-      scales = new double[] {median.value()};
+      scales =
+          units == KernelSpec.Units.OWN
+              ? clearOfRounding(median.value(), rounded)
+              : new double[] {median.value()};
       notes.add(
           describe(scales)
               + ", the median distance"
@@ -196,7 +217,7 @@ public final class TrainingSet {
 
   /** The kernel that gives the same results on the user's points, with its length scales fixed. */
   public KernelSpec usedKernel() {
-    return units == KernelSpec.Units.WHITE ? kernel.in(units) : kernel;
+    return units == KernelSpec.Units.WHITE ? kernel.whitenedBy(scaling.logDeterminant()) : kernel;
   }
 
   /** The kernel on {@link #points}. */

@@ -9,6 +9,15 @@ import org.bytedeco.openblas.global.openblas;
 public final class Lapack {
   private Lapack() {}
 
+  /** Whether OpenBLAS loads here. A GPU can be usable on a system that is too old for it. */
+  public static boolean isAvailable() {
+    try {
+      return OpenBlas.threads() > 0;
+    } catch (LinkageError e) {
+      return false;
+    }
+  }
+
   /** Overwrites the first {@code cols} rows of a with R, zeros below its diagonal included. */
   public static void triangularise(double[] a, int rows, int cols, int ld) {
     check(

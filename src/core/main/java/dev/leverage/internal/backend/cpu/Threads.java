@@ -28,6 +28,8 @@ final class Threads {
                 IN_LANE.remove();
               }
             });
+    // Other users of this OpenBLAS get all its threads back.
+    OpenBlas.call(() -> {});
   }
 
   static boolean inLane() {

@@ -37,7 +37,11 @@ final class Toolkit13 implements Toolkit {
     // JavaCPP would look for these in /usr/local/cuda, whichever toolkit they come from.
     for (Path file : files) {
       String name = file.getFileName().toString();
-      NativeJars.adopt(file, name.replaceAll("^lib|\\.dll$", "").replace(".so.", "@."));
+      try {
+        NativeJars.adopt(file, name.replaceAll("^lib|\\.dll$", "").replace(".so.", "@."));
+      } catch (UnsatisfiedLinkError e) {
+        // Another class loader owns the file. The binding's own search then succeeds or says why.
+      }
     }
     NativeJars.unpackJavaCpp(cusolver.class);
     Loader.load(cusolver.class);

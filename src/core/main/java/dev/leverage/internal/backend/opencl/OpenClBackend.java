@@ -63,7 +63,7 @@ final class OpenClBackend extends GpuBackend {
       if (built != null) {
         built.close();
       }
-      CL.clReleaseContext(opened);
+      OpenClStatus.of(() -> CL.clReleaseContext(opened));
       throw e;
     }
     program = built;
@@ -195,10 +195,10 @@ final class OpenClBackend extends GpuBackend {
   public void close() {
     if (!closed) {
       closed = true;
-      CL.clFinish(queue);
-      CL.clReleaseCommandQueue(queue);
+      OpenClStatus.of(() -> CL.clFinish(queue));
+      OpenClStatus.of(() -> CL.clReleaseCommandQueue(queue));
       program.close();
-      CL.clReleaseContext(context);
+      OpenClStatus.of(() -> CL.clReleaseContext(context));
     }
   }
 

@@ -138,8 +138,8 @@ final class OpenClProgram implements AutoCloseable {
 
   @Override
   public void close() {
-    kernels.values().forEach(CL::clReleaseKernel);
+    kernels.values().forEach(kernel -> OpenClStatus.of(() -> CL.clReleaseKernel(kernel)));
     kernels.clear();
-    CL.clReleaseProgram(program);
+    OpenClStatus.of(() -> CL.clReleaseProgram(program));
   }
 }

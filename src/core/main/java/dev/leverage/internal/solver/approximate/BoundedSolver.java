@@ -60,7 +60,12 @@ public record BoundedSolver(
     try {
       return new RoundingBounds(exact, tolerance).scores(job);
     } catch (ToleranceException e) {
-      if (exact.equals(dense) || !job.memory().fits(dense.doubles(job))) {
+      if (exact.equals(dense)) {
+        throw e;
+      }
+      if (!job.memory().fits(dense.doubles(job))) {
+        e.initCause(
+            job.memory().shortage(dense.doubles(job), "the dense method", "Free some memory"));
         throw e;
       }
       job.log().note("solved again by the dense method, which may allow less for rounding");

@@ -55,6 +55,11 @@ final class LandmarkFactorization implements Factorization {
   }
 
   @Override
+  public double error() {
+    return choice.error().median();
+  }
+
+  @Override
   public ScoreEstimate scores(Job job) {
     return scores(job, new double[0][]);
   }

@@ -66,7 +66,7 @@ public final class LinearSolver implements Solver {
   }
 
   /** Notes the rank, warns where it is in doubt, and returns the relative error. */
-  private static double check(Job job, TallSvd svd, PointSet design, boolean intercept) {
+  private double check(Job job, TallSvd svd, PointSet design, boolean intercept) {
     int rank = svd.rank();
     int width = design.dimension() + (intercept ? 1 : 0);
     job.log().note("linear leverage of rank " + rank + " in " + width + " columns");
@@ -79,17 +79,19 @@ public final class LinearSolver implements Solver {
                   svd.value(rank - 1),
                   (int) -Math.log10(svd.roundingError())));
     }
-    int known =
-        rank < Math.min(width, design.size())
-            ? HiddenRank.atLeast(job.silent(), design, intercept)
-            : rank;
-    if (known <= rank) {
+    if (rank >= (mu > 0 ? width : Math.min(width, design.size()))) {
+      return svd.roundingError();
+    }
+    // A ridge adds rank of its own, which must not make up for any that the rows have lost.
+    int seen = mu > 0 ? new TallSvd(job.silent(), design, intercept, 0, null).rank() : rank;
+    int known = HiddenRank.atLeast(job.silent(), design, intercept);
+    if (known <= seen) {
       return svd.roundingError();
     }
     job.log()
         .warn(
             "the columns have rank %d or more, but rounding leaves rank %d, so the results can be wrong altogether. Some rows or weights are too large beside the others, or columns without an intercept lie too far from 0"
-                .formatted(known, rank));
+                .formatted(known, seen));
     return 1;
   }
 

@@ -1,5 +1,6 @@
 package dev.leverage.internal.solver.linear;
 
+import dev.leverage.internal.backend.cpu.Lapack;
 import dev.leverage.internal.kernel.PointSet;
 import dev.leverage.internal.model.ColumnScales;
 import dev.leverage.internal.model.Whitening;
@@ -15,6 +16,11 @@ public final class PrincipalAxes {
   private static final double SMALLEST_LOADING = 1e-3;
 
   private PrincipalAxes() {}
+
+  /** Whether this machine can find the axes. */
+  public static boolean isAvailable() {
+    return Lapack.isAvailable();
+  }
 
   /** Whether these points have enough rows, and few enough columns. */
   public static boolean suits(PointSet points) {

@@ -24,7 +24,7 @@ final class Axes {
     PointSet input = plain.input();
     if (kernel.units() == KernelSpec.Units.WHITE
         || input.dimension() == 1
-        || !SolverChoice.canWhiten(input)) {
+        || !SolverChoice.canWhiten(input, plain.notes()::add)) {
       return plain;
     }
     TrainingSet white = new TrainingSet(dispatcher, points, unit.in(KernelSpec.Units.WHITE));

@@ -2,6 +2,7 @@ package dev.leverage.internal.task.density;
 
 import dev.leverage.internal.backend.Arena;
 import dev.leverage.internal.backend.BufferPool;
+import dev.leverage.internal.kernel.MedianDeviation;
 import dev.leverage.internal.kernel.PointSet;
 import dev.leverage.internal.runtime.Cost;
 import dev.leverage.internal.runtime.Dispatcher;
@@ -20,6 +21,7 @@ import dev.leverage.internal.task.TrainingSet;
 import dev.leverage.internal.task.WeightedPoints;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +38,8 @@ public final class ChristoffelFunction implements AutoCloseable {
   @SuppressWarnings("ArrayRecordComponent") // passed along, never compared
   public record DensityAnswer(double[] logs, boolean[] inSupport, JobReport report) {}
 
+  private static final double LARGEST_QUIET_ERROR = 0.1;
+
   private final Dispatcher dispatcher;
   private final BufferPool pool;
   private final Arena arena;
@@ -49,6 +53,8 @@ public final class ChristoffelFunction implements AutoCloseable {
 
   /** The warnings for every density, or null before the first. Used within jobs only. */
   private @Nullable List<String> densityWarnings;
+
+  private double densityError;
 
   /** Called from within a job. */
   ChristoffelFunction(
@@ -108,7 +114,7 @@ public final class ChristoffelFunction implements AutoCloseable {
             inSupport[i] = problem.mu() * explained[i] >= half * (1 - explained[i]);
           }
           SpectralTask.warnOfGaussian(job, spectrum);
-          densityWarnings(job.silent(), fitted, spectrum).forEach(job.log()::warn);
+          checkDensity(job, fitted, spectrum);
           return new DensityAnswer(logs, inSupport, reportWith(job));
         });
   }
@@ -159,16 +165,39 @@ public final class ChristoffelFunction implements AutoCloseable {
         done -> job.progress("solving for the density", done));
   }
 
-  private List<String> densityWarnings(Job job, Factorization fitted, SpectralModel spectrum) {
+  private void checkDensity(Job job, Factorization fitted, SpectralModel spectrum) {
     if (densityWarnings == null) {
+      Job quiet = job.silent();
       Probes probes = new Probes(problem.points(), seed);
-      double[] explained = explained(job, fitted, problem, probes.points());
-      double[] logs = logDensities(job, spectrum, problem.lambda(), explained);
+      double[] explained = explained(quiet, fitted, problem, probes.points());
+      double[] logs = logDensities(quiet, spectrum, problem.lambda(), explained);
+      if (fitted.error() > 0) {
+        // The density follows the explained share, which can be far smaller than the leverage.
+        double[] lower =
+            Arrays.stream(explained)
+                .map(e -> e + (1 - e) * Math.min(0.5, fitted.error()))
+                .toArray();
+        double[] moved = logDensities(quiet, spectrum, problem.lambda(), lower);
+        Arrays.setAll(moved, i -> Math.expm1(moved[i] - logs[i]));
+        densityError = MedianDeviation.of(moved).centre();
+      }
       densityWarnings =
           new DensityWarnings(data, problem, probes, seed)
-              .of(job, spectrum.logVariance(), explained, logs);
+              .of(quiet, spectrum.logVariance(), explained, logs);
     }
-    return densityWarnings;
+    densityWarnings.forEach(job.log()::warn);
+    if (densityError > 0) {
+      String error =
+          String.format(
+              Locale.ROOT,
+              "the approximation changes a typical density by about %.2g of itself",
+              densityError);
+      if (densityError > LARGEST_QUIET_ERROR) {
+        job.log().warn(error + ". A finer accuracy, or more landmarks, lowers that");
+      } else {
+        job.log().note(error);
+      }
+    }
   }
 
   private JobReport reportWith(Job job) {

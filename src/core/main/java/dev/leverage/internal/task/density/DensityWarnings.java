@@ -101,7 +101,7 @@ final class DensityWarnings {
               + " constant, so the points have no density and the estimate's scale is arbitrary");
     }
     PointSet draws = new Probes(data.input(), seed, DRAWS).points();
-    if (d == 1 || !SolverChoice.canWhiten(draws)) {
+    if (d == 1 || !SolverChoice.canWhiten(draws, warnings::add)) {
       return constant.isEmpty();
     }
     double[] thickness = SolverChoice.whitening(job, draws).thickness();
