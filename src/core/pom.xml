@@ -29,6 +29,12 @@
       <version>1.2</version>
     </dependency>
 
+    <dependency>
+      <groupId>com.google.code.gson</groupId>
+      <artifactId>gson</artifactId>
+      <version>2.13.2</version>
+    </dependency>
+
     <!-- Bindings. The profiles below add the native libraries of the building platform. -->
     <dependency>
       <groupId>org.bytedeco</groupId>

@@ -2,6 +2,7 @@
 @SuppressWarnings("requires-automatic") // JCuda and JOCL are published without module names
 module dev.leverage {
   requires transitive org.jspecify;
+  requires com.google.gson;
   requires jcublas;
   requires jcuda;
   requires jcusolver;

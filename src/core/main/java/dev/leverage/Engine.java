@@ -2,15 +2,22 @@ package dev.leverage;
 
 import dev.leverage.internal.runtime.Dispatcher;
 import dev.leverage.internal.runtime.Providers;
+import dev.leverage.internal.store.ArchiveFile;
 import dev.leverage.internal.task.BatchTask;
+import dev.leverage.internal.task.LikelihoodSearch;
+import dev.leverage.internal.task.ModelHeader;
+import dev.leverage.internal.task.NystroemFeatures;
 import dev.leverage.internal.task.RegularizationPath;
 import dev.leverage.internal.task.RidgeRegression;
 import dev.leverage.internal.task.ScoresTask;
+import dev.leverage.internal.task.SelectionTask;
 import dev.leverage.internal.task.SpectralTask;
 import dev.leverage.internal.task.WeightedPoints;
 import dev.leverage.internal.task.density.BandwidthSearch;
 import dev.leverage.internal.task.density.ChristoffelFunction;
+import dev.leverage.internal.task.outliers.FittedDetector;
 import dev.leverage.internal.task.outliers.OutlierDetector;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalDouble;
@@ -25,7 +32,8 @@ import java.util.OptionalDouble;
  * }</pre>
  *
  * <p>Open an engine once and reuse it: it keeps handles, compiled kernels and workspaces. Any
- * thread may call it, and calls run one at a time.
+ * thread may call it, and calls run one at a time, except for the small queries that {@link Model}
+ * describes.
  *
  * <p>Bad input throws {@link IllegalArgumentException}, a job that does not fit {@link
  * InsufficientMemoryException}, any other failure of the device {@link BackendException}, and a
@@ -241,6 +249,45 @@ public final class Engine implements AutoCloseable {
   }
 
   /**
+   * Fits a regression with no settings: an intercept, the standardised Matérn kernel of order 3/2,
+   * {@link #hyperparameters} and {@link Method#automatic}. A later release may choose better.
+   *
+   * @param points the points
+   * @param targets one finite value for each point
+   * @return the regression
+   */
+  public Regression regress(Points points, double[] targets) {
+    Hyperparameters chosen =
+        hyperparameters(
+            points, targets, new Kernel(LikelihoodSearch.KERNEL), OptionalDouble.empty(), 0);
+    return regress(
+        points,
+        targets,
+        chosen.kernel(),
+        chosen.lambda(),
+        Regression.Options.defaults().withIntercept().withMethod(Method.automatic()));
+  }
+
+  /**
+   * Chooses what is left open for a regression with an intercept, by climbing the marginal
+   * likelihood of up to 2,500 of the points. A linear kernel's λ is that of the least leave-one-out
+   * error.
+   *
+   * @param points the points
+   * @param targets one finite value for each point, not all equal
+   * @param kernel the kernel. Without length scales, one is chosen for each coordinate
+   * @param lambda the regularisation λ, or empty to have it chosen
+   * @param seed the seed of the subsample
+   * @return the kernel and λ
+   */
+  public Hyperparameters hyperparameters(
+      Points points, double[] targets, Kernel kernel, OptionalDouble lambda, long seed) {
+    double[] y = points.perPoint(targets, "target");
+    return new Hyperparameters(
+        LikelihoodSearch.of(dispatcher, points.weighted(), y, kernel.spec(), lambda, seed));
+  }
+
+  /**
    * Solves least squares on rows drawn with replacement by their linear leverage, and weighted to
    * be unbiased.
    *
@@ -359,6 +406,108 @@ public final class Engine implements AutoCloseable {
     OutlierDetector detector =
         new OutlierDetector(dispatcher, clean.weighted(), kernel.spec(), lambda, method.choice());
     return new Outliers(detector.ofQueries(queries.asQueries(clean.dimension())));
+  }
+
+  /**
+   * Fits an outlier detector, with the settings of {@link #outliers(Points)}.
+   *
+   * @param clean points that hold no outliers
+   * @return the detector, which the caller closes
+   */
+  public Detector fitOutliers(Points clean) {
+    return fitOutliers(
+        clean, new Kernel(OutlierDetector.KERNEL), OutlierDetector.LAMBDA, Method.automatic());
+  }
+
+  /**
+   * Fits an outlier detector.
+   *
+   * @param clean points that hold no outliers
+   * @param kernel the kernel
+   * @param lambda the regularisation λ, positive
+   * @param method exact, approximate or automatic
+   * @return the detector, which the caller closes
+   */
+  public Detector fitOutliers(Points clean, Kernel kernel, double lambda, Method method) {
+    return new Detector(
+        new OutlierDetector(dispatcher, clean.weighted(), kernel.spec(), lambda, method.choice())
+            .fit());
+  }
+
+  /**
+   * Chooses landmarks among the points by randomly pivoted Cholesky, for Nyström features.
+   *
+   * @param points the points. Weights make a point more or less likely to be chosen
+   * @param kernel the kernel
+   * @param landmarks from 1 to 8,192. There are fewer, with a warning, where those already give the
+   *     kernel at every point
+   * @param seed the seed of the draws
+   * @return the feature map, which the caller closes
+   */
+  public FeatureMap fitFeatures(Points points, Kernel kernel, int landmarks, long seed) {
+    return new FeatureMap(
+        NystroemFeatures.fit(dispatcher, points.weighted(), kernel.spec(), landmarks, seed));
+  }
+
+  /**
+   * Chooses the points to label next. Each has the greatest variance k(z, z) - k' (K + σ²I)⁻¹ k
+   * given those that are labelled or chosen. No point comes twice, and a tie goes to the lowest
+   * index.
+   *
+   * @param pool the candidates, without weights. Any scaling is learnt from them
+   * @param labelled any number of points that have labels already
+   * @param kernel the kernel
+   * @param noise the variance σ² of a label's noise, 0 or more, such as 0.01
+   * @param size how many to choose. With the labelled points they may be 8,192
+   * @return the choice
+   */
+  public Selection select(Points pool, Points labelled, Kernel kernel, double noise, int size) {
+    return new Selection(
+        SelectionTask.run(
+            dispatcher,
+            pool.weighted(),
+            labelled.asQueries(pool.dimension()),
+            kernel.spec(),
+            noise,
+            size));
+  }
+
+  /**
+   * Loads a saved model, whichever back end made it. An exact {@link Fit} or {@link Detector}
+   * factors its matrix again.
+   *
+   * @param <T> the model's type
+   * @param file what {@link Model#save} wrote
+   * @param type the type that is expected, or {@code Model.class} for any
+   * @return the model, which the caller closes
+   * @throws IllegalArgumentException if the file is missing, damaged, of a newer format or of
+   *     another type
+   */
+  public <T extends Model> T load(Path file, Class<T> type) {
+    return ArchiveFile.read(
+        file,
+        archive -> {
+          ModelHeader header = ModelHeader.read(archive);
+          Model model =
+              switch (header.kind()) {
+                case ModelHeader.REGRESSION ->
+                    new Regression(RidgeRegression.load(dispatcher, header, archive));
+                case ModelHeader.OUTLIERS ->
+                    new Detector(new FittedDetector(dispatcher, header, archive));
+                case ModelHeader.FEATURES ->
+                    new FeatureMap(NystroemFeatures.load(dispatcher, header, archive));
+                default -> new Fit(new ChristoffelFunction(dispatcher, header, archive));
+              };
+          if (!type.isInstance(model)) {
+            model.close();
+            throw new IllegalArgumentException(
+                "the file holds a "
+                    + model.getClass().getSimpleName()
+                    + ", not a "
+                    + type.getSimpleName());
+          }
+          return type.cast(model);
+        });
   }
 
   /**

@@ -1,12 +1,15 @@
 package dev.leverage;
 
 import dev.leverage.internal.task.density.ChristoffelFunction;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 
 /**
  * A factorisation that stays on the device and answers any number of queries. Close it to free that
  * memory; closing its engine does so too.
  */
-public final class Fit implements AutoCloseable {
+public final class Fit implements Model {
   private final ChristoffelFunction function;
 
   Fit(ChristoffelFunction function) {
@@ -49,10 +52,12 @@ public final class Fit implements AutoCloseable {
     return function.minimizer(Points.of(new double[][] {z}).asQueries(d), at.asQueries(d));
   }
 
-  /**
-   * {@return the kernel that was used, with its length scales fixed in the points' units, or in
-   * whitened ones if the points were whitened}
-   */
+  @Override
+  public void save(Path file, List<String> columns, Map<String, String> attributes) {
+    function.save(file, columns, attributes);
+  }
+
+  @Override
   public Kernel kernel() {
     return new Kernel(function.kernel());
   }
@@ -62,12 +67,11 @@ public final class Fit implements AutoCloseable {
     return function.lambda();
   }
 
-  /** {@return how the fit was made, and any warnings} */
+  @Override
   public Provenance provenance() {
     return new Provenance(function.report());
   }
 
-  /** Frees the device memory. Closing twice is harmless. */
   @Override
   public void close() {
     function.close();

@@ -1,6 +1,5 @@
 package dev.leverage;
 
-import dev.leverage.internal.spectral.SpectralModel;
 import dev.leverage.internal.task.KernelFamily;
 import dev.leverage.internal.task.KernelFamily.LinearFamily;
 import dev.leverage.internal.task.KernelFamily.MaternFamily;
@@ -54,12 +53,7 @@ public final class Kernel {
    * @return the kernel
    */
   public static Kernel matern(double nu, double... lengthScales) {
-    if (!(nu >= 0.05 && nu <= 200) && nu != Double.POSITIVE_INFINITY) {
-      throw new IllegalArgumentException(
-          "nu must be from 0.05 to 200, not "
-              + nu
-              + ". The Gaussian kernel is the limit of large nu");
-    }
+
     return new Kernel(new MaternFamily(nu), lengthScales);
   }
 
@@ -74,8 +68,7 @@ public final class Kernel {
    * @return the kernel
    */
   public static Kernel polynomial(String r, String q, double gamma) {
-    String text = "R = " + r + ", Q = " + q + ", gamma = " + gamma;
-    return new Kernel(new PolynomialFamily(text, SpectralModel.polynomial(r, q, gamma, 0)), 1);
+    return new Kernel(new PolynomialFamily(r, q, gamma), 1);
   }
 
   /**

@@ -1,13 +1,19 @@
 package dev.leverage;
 
+import dev.leverage.internal.task.FitDeviation;
 import dev.leverage.internal.task.RidgeRegression;
 import dev.leverage.internal.task.SolverChoice;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 
 /**
  * A kernel ridge regression: the f that minimises Σ w_i (y_i - f(x_i))² + λ‖f‖², where w_i = 1/n in
- * a sample. It holds no device memory, and predicts for as long as its engine is open.
+ * a sample. It predicts for as long as its engine is open, and needs no closing unless it has given
+ * {@link #standardDeviations(Points)}. One that was loaded has none of the results at the fitted
+ * points.
  */
-public final class Regression {
+public final class Regression implements Model {
   private final RidgeRegression fit;
 
   /** The settings of a regression. Immutable. */
@@ -86,7 +92,7 @@ public final class Regression {
    * @return the prediction at each
    */
   public double[] predict(Points queries) {
-    return fit.predict(queries.asQueries(fit.dimension()));
+    return fit.predict(queries.asQueries(fit.placement().dimension()));
   }
 
   /**
@@ -109,6 +115,68 @@ public final class Regression {
    */
   public double[] leaveOneOutResiduals() {
     return fit.requireLeaveOneOut().residuals().clone();
+  }
+
+  /**
+   * Computes the standard deviation of f, read as a Gaussian process, without the noise. The
+   * noise's variance is estimated as Σ e² / (n - p), where p is the sum of the scores. An exact fit
+   * factors its matrix again for the first call, and keeps that on the device until it is closed.
+   *
+   * @param queries any number of points
+   * @return the standard deviation at each
+   * @throws IllegalStateException after {@link Options#withoutLeaveOneOut} or {@link
+   *     Options#withLandmarks}, or where p = n
+   */
+  public double[] standardDeviations(Points queries) {
+    return fit.deviations(queries.asQueries(fit.placement().dimension()));
+  }
+
+  /**
+   * Returns {@link #standardDeviations(Points)} at the fitted points. Only points of weight 0 cost
+   * more work, since they are queries.
+   *
+   * @return one value for each. It is NaN where p = n, and at a point of weight 0 in a fit within
+   *     the span of landmarks
+   * @throws IllegalStateException after {@link Options#withoutLeaveOneOut}
+   */
+  public double[] standardDeviations() {
+    return fit.ownDeviations();
+  }
+
+  /**
+   * Returns the diagonal of the hat matrix, with the part of any intercept.
+   *
+   * @return one score for each point
+   * @throws IllegalStateException after {@link Options#withoutLeaveOneOut}
+   */
+  public double[] scores() {
+    return fit.requireLeaveOneOut().influence().scores();
+  }
+
+  /**
+   * Returns the externally studentised residuals, which for least squares are R's rstudent.
+   *
+   * @return one for each point. It is NaN for a score of 1 or a weight of 0, and where leaving the
+   *     point out leaves no estimate of the noise
+   * @throws IllegalStateException after {@link Options#withoutLeaveOneOut}
+   */
+  public double[] studentizedResiduals() {
+    return fit.requireLeaveOneOut().influence().studentized();
+  }
+
+  /**
+   * Returns Cook's distances.
+   *
+   * @return one for each point. It is NaN for a score of 1, or where all residuals are 0
+   * @throws IllegalStateException after {@link Options#withoutLeaveOneOut}
+   */
+  public double[] cooksDistances() {
+    return fit.requireLeaveOneOut().influence().cooksDistances();
+  }
+
+  /** {@return the regularisation λ that was used} */
+  public double lambda() {
+    return fit.lambda();
   }
 
   /**
@@ -138,16 +206,27 @@ public final class Regression {
     return fit.landmarks().clone();
   }
 
-  /**
-   * {@return the kernel that was used, with its length scales fixed in the points' units, or in
-   * whitened ones if the points were whitened}
-   */
-  public Kernel kernel() {
-    return new Kernel(fit.kernel());
+  @Override
+  public void save(Path file, List<String> columns, Map<String, String> attributes) {
+    fit.save(file, columns, attributes);
   }
 
-  /** {@return how the regression was made, and any warnings} */
+  @Override
+  public Kernel kernel() {
+    return new Kernel(fit.placement().usedKernel());
+  }
+
+  @Override
   public Provenance provenance() {
     return new Provenance(fit.report());
+  }
+
+  /** Frees what {@link #standardDeviations(Points)} keeps. The regression stays usable. */
+  @Override
+  public void close() {
+    FitDeviation deviation = fit.deviation();
+    if (deviation != null) {
+      deviation.close();
+    }
   }
 }

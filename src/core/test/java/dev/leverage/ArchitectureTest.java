@@ -20,6 +20,10 @@ import com.tngtech.archunit.core.importer.ImportOption;
 import dev.leverage.internal.backend.Dense;
 import dev.leverage.internal.backend.Matrix;
 import dev.leverage.internal.runtime.Providers;
+import dev.leverage.internal.solver.approximate.GreedyDesign;
+import dev.leverage.internal.solver.approximate.NystroemMap;
+import dev.leverage.internal.solver.exact.MarginalLikelihood;
+import dev.leverage.internal.task.SavedFits;
 import dev.leverage.internal.task.SolverChoice;
 import java.io.IOException;
 import java.lang.reflect.Modifier;
@@ -45,7 +49,8 @@ class ArchitectureTest {
 
   /** From the top down. A class may use its own layer and those below it. */
   private static final List<String> LAYERS =
-      List.of("task", "solver", "spectral", "model", "runtime", "backend", "kernel", "random");
+      List.of(
+          "task", "solver", "spectral", "model", "runtime", "backend", "kernel", "random", "store");
 
   /** The public types that any layer may use. */
   private static final DescribedPredicate<JavaClass> LEAF =
@@ -127,14 +132,19 @@ class ArchitectureTest {
 
   @Test
   void onlyTheChoiceNamesASolver() {
+    // A job with one method has no choice to make, and a saved fit has made it.
     noClasses()
         .that()
         .resideOutsideOfPackage(INTERNAL + "solver..")
         .and()
-        .doNotBelongToAnyOf(SolverChoice.class)
+        .doNotBelongToAnyOf(SolverChoice.class, SavedFits.class)
         .should()
-        .dependOnClassesThat()
-        .resideInAPackage(INTERNAL + "solver.*")
+        .dependOnClassesThat(
+            resideInAPackage(INTERNAL + "solver.*")
+                .and(
+                    not(
+                        belongToAnyOf(
+                            GreedyDesign.class, NystroemMap.class, MarginalLikelihood.class))))
         .check(source);
   }
 

@@ -33,7 +33,13 @@ class ManualTest {
     Path file = Files.writeString(folder.resolve("Example.java"), source);
     String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
     return Fork.command(
-            List.of(java, "-cp", System.getProperty("java.class.path"), file.toString()), Map.of())
+            List.of(
+                java,
+                "-cp",
+                System.getProperty("java.class.path"),
+                file.toString(),
+                folder.resolve("model.zip").toString()),
+            Map.of())
         .succeeded()
         .out()
         .strip();
@@ -53,6 +59,7 @@ class ManualTest {
 
         class Example {
           public static void main(String[] arguments) {
+            java.nio.file.Path file = java.nio.file.Path.of(arguments[0]);
             double[][] rows = dev.leverage.testing.Cases.normal(100, 2, 1);
             double[] y = Arrays.stream(rows).mapToDouble(row -> row[0]).toArray();
             Points queries = Points.of(Arrays.copyOf(rows, 5));

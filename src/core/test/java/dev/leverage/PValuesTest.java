@@ -28,7 +28,7 @@ class PValuesTest {
   /** How one value is drawn. */
   enum Law {
     NORMAL(SplittableRandom::nextGaussian),
-    CAUCHY(random -> random.nextGaussian() / random.nextGaussian()),
+    CAUCHY(random -> Math.tan(Math.PI * random.nextDouble())),
     SPARSE(random -> random.nextInt(50) == 0 ? 1 : 0);
 
     @SuppressWarnings("ImmutableEnumChecker") // it keeps no state

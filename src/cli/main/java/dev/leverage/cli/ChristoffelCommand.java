@@ -2,12 +2,11 @@ package dev.leverage.cli;
 
 import dev.leverage.Fit;
 import dev.leverage.Kernel;
-import dev.leverage.Leverages;
 import dev.leverage.Method;
-import dev.leverage.Points;
 import dev.leverage.cli.io.Column;
 import dev.leverage.cli.io.Table;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -28,20 +27,19 @@ final class ChristoffelCommand extends FitCommand {
   List<Column> results() {
     Kernel kernel = kernel(NU, false);
     double chosen = lambda(lambda);
+    saveOption.check();
     Table table = read();
     Table queries = queries(table);
     Method method = method(table);
-    Leverages leverages =
+    Answers answers =
         engineOptions.compute(
             engine -> {
               try (Fit fit = engine.fit(points(table), kernel, chosen, method)) {
-                return fit.leverage(Points.wrapColumns(queries.features()));
+                saveOption.save(fit, table, Map.of());
+                return Answers.ofLeverage(fit, queries);
               }
             });
-    report(leverages.provenance(), kernel, chosen);
-    return List.of(
-        rows(queries),
-        Column.of("leverage", leverages.values()),
-        Column.of("christoffel", leverages.christoffel()));
+    report(answers.provenance(), kernel, chosen);
+    return answers.columns();
   }
 }

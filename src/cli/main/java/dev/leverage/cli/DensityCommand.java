@@ -1,7 +1,6 @@
 package dev.leverage.cli;
 
 import dev.leverage.Densities;
-import dev.leverage.Engine;
 import dev.leverage.Fit;
 import dev.leverage.Kernel;
 import dev.leverage.Method;
@@ -13,6 +12,7 @@ import dev.leverage.cli.plot.Panel;
 import dev.leverage.cli.plot.PictureFile;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -38,7 +38,7 @@ final class DensityCommand extends FitCommand {
       description = "The regularisation. Default: chosen from the data.")
   private @Nullable Double lambda;
 
-  private record Result(double lambda, Densities densities, List<Panel> panels) {}
+  private record Result(double lambda, Answers answers, List<Panel> panels) {}
 
   @Override
   List<Column> results() {
@@ -46,6 +46,7 @@ final class DensityCommand extends FitCommand {
     OptionalDouble given =
         lambda == null ? OptionalDouble.empty() : OptionalDouble.of(lambda(lambda));
     PictureFile file = plot == null ? null : new PictureFile(plot);
+    saveOption.check();
     Table table = read();
     Table queries = queries(table);
     DensityPicture picture =
@@ -59,35 +60,19 @@ final class DensityCommand extends FitCommand {
             engine -> {
               try (Fit fit =
                   engine.fitDensity(points, withMedian(engine, points, kernel), given, method)) {
-                Densities densities = fit.density(Points.wrapColumns(queries.features()));
-                return new Result(fit.lambda(), densities, draw(fit, picture));
+                Answers answers = Answers.ofDensity(fit, queries);
+                saveOption.save(fit, table, Map.of());
+                return new Result(fit.lambda(), answers, draw(fit, picture));
               }
             });
-    report(result.densities.provenance(), kernel, result.lambda);
-    if (result.densities.provenance().notes().stream().anyMatch(n -> n.startsWith("whitened"))) {
+    report(result.answers.provenance(), kernel, result.lambda);
+    if (result.answers.provenance().notes().stream().anyMatch(n -> n.startsWith("whitened"))) {
       Report.line("To use these length scales again, give --whiten with them.");
     }
     if (file != null) {
       file.write(result.panels);
     }
-    return List.of(
-        rows(queries),
-        Column.of("density", result.densities.values()),
-        Column.of("log_density", result.densities.logValues()),
-        Column.of("in_support", result.densities.inSupport()));
-  }
-
-  /** A density fit chooses an open length scale, so the cheapest plain fit supplies the median. */
-  private Kernel withMedian(Engine engine, Points points, Kernel kernel) {
-    if (!kernelOptions.asksForMedian()) {
-      return kernel;
-    }
-    try (Fit fit = engine.fit(points, kernel, 1, Method.approximate(1))) {
-      fit.provenance().notes().stream()
-          .filter(note -> note.startsWith("length scale"))
-          .forEach(Report::line);
-      return fit.kernel();
-    }
+    return result.answers.columns();
   }
 
   private static List<Panel> draw(Fit fit, @Nullable DensityPicture picture) {

@@ -17,6 +17,8 @@ abstract class FitCommand extends TableCommand {
 
   @Mixin private final MethodOptions methodOptions = new MethodOptions();
 
+  @Mixin final SaveOption saveOption = new SaveOption();
+
   final Table queries(Table training) {
     return queries(at, training);
   }

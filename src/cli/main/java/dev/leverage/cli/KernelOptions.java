@@ -62,6 +62,11 @@ final class KernelOptions {
     return family == Family.LINEAR;
   }
 
+  /** Whether the kernel has length scales of which the options say nothing. */
+  boolean leavesScalesOpen() {
+    return lengthScale == null && !isLinear() && !isPolynomial();
+  }
+
   /** Whether the user asked for the median, rather than leaving the length scale open. */
   boolean asksForMedian() {
     return "median".equalsIgnoreCase(lengthScale);

@@ -37,6 +37,10 @@ public final class Main {
           "regress",
           "tune",
           "outliers",
+          "select",
+          "features",
+          "apply",
+          "inspect",
           "theory",
           "devices");
 
@@ -85,6 +89,10 @@ public final class Main {
       case "regress" -> new RegressCommand();
       case "tune" -> new TuneCommand();
       case "outliers" -> new OutliersCommand();
+      case "select" -> new SelectCommand();
+      case "features" -> new FeaturesCommand();
+      case "apply" -> new ApplyCommand();
+      case "inspect" -> new InspectCommand();
       case "theory" -> new TheoryCommand();
       default -> new DevicesCommand();
     };

@@ -1,13 +1,15 @@
 package dev.leverage.cli;
 
+import dev.leverage.Detector;
 import dev.leverage.Kernel;
 import dev.leverage.Method;
 import dev.leverage.Outliers;
 import dev.leverage.Points;
 import dev.leverage.cli.io.Column;
 import dev.leverage.cli.io.Table;
-import java.util.ArrayList;
+import dev.leverage.cli.plot.ScorePictures;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -40,7 +42,17 @@ final class OutliersCommand extends TableCommand {
       description = "The regularisation. Default: 0.01.")
   private @Nullable Double lambda;
 
+  @Option(
+      names = "--contamination",
+      order = 2,
+      paramLabel = "F",
+      description =
+          "Flag the share F that ranks highest, up to 0.5. With --at, flag p-values up to F.")
+  private @Nullable Double contamination;
+
   @Mixin private final MethodOptions methodOptions = new MethodOptions();
+  @Mixin private final SaveOption saveOption = new SaveOption();
+  @Mixin private final PlotOption plotOption = new PlotOption();
 
   @Override
   List<Column> results() {
@@ -58,32 +70,43 @@ final class OutliersCommand extends TableCommand {
             ? given
             : given.robustlyStandardized();
     double chosen = lambda(lambda == null ? USUAL_LAMBDA : lambda);
+    if (contamination != null && !(contamination > 0 && contamination <= 0.5)) {
+      throw new IllegalArgumentException(
+          "--contamination is a share above 0 and up to 0.5, such as 0.05 for 5%, not "
+              + contamination);
+    }
+    saveOption.check();
+    plotOption.check();
     Table table = read();
     Table queries = queries(at, table);
     Method method = methodOptions.method(Method.automatic(), this, table);
-    Outliers outliers =
+    Points points = points(table);
+    Outliers ranked =
         engineOptions.compute(
-            engine ->
-                at == null
-                    ? engine.outliers(points(table), kernel, chosen, method)
-                    : engine.outliers(
-                        points(table),
-                        Points.wrapColumns(queries.features()),
-                        kernel,
-                        chosen,
-                        method));
+            engine -> {
+              if (saveOption.isGiven()) {
+                try (Detector detector = engine.fitOutliers(points, kernel, chosen, method)) {
+                  saveOption.save(
+                      detector,
+                      table,
+                      contamination == null
+                          ? Map.of()
+                          : Map.of(Answers.CONTAMINATION, contamination.toString()));
+                  if (at != null) {
+                    return detector.outliers(Answers.points(queries));
+                  }
+                }
+              }
+              return at == null
+                  ? engine.outliers(points, kernel, chosen, method)
+                  : engine.outliers(points, Answers.points(queries), kernel, chosen, method);
+            });
+    Outliers outliers = contamination == null ? ranked : ranked.withContamination(contamination);
     report(outliers.provenance(), kernel, chosen);
-    int[] ranks = outliers.ranks();
-    List<Column> columns =
-        new ArrayList<>(
-            List.of(
-                rows(queries),
-                Column.of("score", outliers.scores()),
-                Column.integers("rank", ranks.length, i -> ranks[i]),
-                Column.of("outlier", outliers.flags())));
-    if (at != null) {
-      columns.add(Column.of("p_value", outliers.pValues()));
-    }
-    return columns;
+    plotOption.draw(
+        () ->
+            ScorePictures.ofOutliers(
+                queries::rowNumber, outliers.scores(), outliers.ranks(), outliers.flags()));
+    return Answers.ofOutliers(outliers, queries, at != null).columns();
   }
 }

@@ -1,11 +1,20 @@
 package dev.leverage.cli;
 
+import dev.leverage.Hyperparameters;
 import dev.leverage.Kernel;
+import dev.leverage.Method;
 import dev.leverage.Points;
+import dev.leverage.Provenance;
 import dev.leverage.Regression;
 import dev.leverage.cli.io.Column;
 import dev.leverage.cli.io.Table;
+import dev.leverage.cli.plot.ResidualPicture;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.OptionalDouble;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -14,7 +23,7 @@ import picocli.CommandLine.Option;
 @Command(
     description =
         "Kernel ridge regression, with leave-one-out residuals or predictions at new rows.",
-    footer = "  leverage regress train.csv --target price --standardize --intercept --at new.csv")
+    footer = "  leverage regress train.csv --target price --auto --at new.csv")
 final class RegressCommand extends TableCommand {
   @Option(
       names = "--target",
@@ -36,39 +45,133 @@ final class RegressCommand extends TableCommand {
       order = 105,
       paramLabel = "LAMBDA",
       description =
-          "The regularisation, which tune can choose. Default: 0.001, and 0 for the linear kernel.")
+          "The regularisation, which --auto or tune can choose. Default: 0.001, and 0 for the linear kernel.")
   private @Nullable Double lambda;
 
-  @Mixin private final RidgeOptions ridgeOptions = new RidgeOptions();
+  @Option(
+      names = "--auto",
+      order = 3,
+      description =
+          "Standardise, fit an intercept, and choose lambda and a length scale for each column, unless they are given.")
+  private boolean auto;
 
-  private record Result(Regression regression, List<Column> columns) {}
+  @Option(
+      names = "--diagnostics",
+      order = 4,
+      description =
+          "Add the fitted function's standard deviation, and without --at each row's influence.")
+  private boolean diagnostics;
+
+  @Mixin private final RidgeOptions ridgeOptions = new RidgeOptions();
+  @Mixin private final SaveOption saveOption = new SaveOption();
+  @Mixin private final PlotOption plotOption = new PlotOption();
+
+  /** The kernel is as it could be typed. {@code search} says how it was chosen, if it was. */
+  private record Result(
+      Kernel kernel, Regression fit, Answers answers, @Nullable Provenance search) {}
 
   @Override
   List<Column> results() {
-    Kernel kernel = kernel(NU, ridgeOptions.intercept);
-    double chosen = lambda(lambda);
-    Regression.Options all = ridgeOptions.options(kernelOptions, seed);
-    Regression.Options options = at == null ? all : all.withoutLeaveOneOut();
+    standardize |= auto && !kernelOptions.isPolynomial();
+    ridgeOptions.intercept |= auto;
+    Kernel asked = kernel(NU, ridgeOptions.intercept);
+    double usual = lambda(lambda);
+    if (diagnostics && ridgeOptions.landmarks != null && (at != null || saveOption.isGiven())) {
+      throw new IllegalArgumentException(
+          "with --landmarks, --diagnostics has no standard deviation at new rows, where it would be far too small: use --method approximate alone");
+    }
+    Regression.Options all =
+        ridgeOptions.options(auto ? Method.automatic() : Method.exact(), kernelOptions, seed);
+    Regression.Options options =
+        at == null || diagnostics || plotOption.isGiven() ? all : all.withoutLeaveOneOut();
+    saveOption.check();
+    plotOption.check();
     Table table = read(target);
     Table queries = queries(at, table);
+    Points points = points(table);
+    double[] y = table.extra(0);
     Result result =
         engineOptions.compute(
             engine -> {
+              Hyperparameters chosen =
+                  auto
+                      ? engine.hyperparameters(
+                          points,
+                          y,
+                          withMedian(engine, points, asked),
+                          lambda == null ? OptionalDouble.empty() : OptionalDouble.of(usual),
+                          seed)
+                      : null;
+              Kernel kernel = chosen == null ? asked : chosen.kernel();
               Regression fit =
-                  engine.regress(points(table), table.extra(0), kernel, chosen, options);
-              return new Result(
-                  fit,
+                  engine.regress(
+                      points, y, kernel, chosen == null ? usual : chosen.lambda(), options);
+              Answers answers =
                   at == null
-                      ? List.of(
-                          rows(table),
-                          Column.of("prediction", fit.fitted()),
-                          Column.optional("loo_residual", fit.leaveOneOutResiduals()))
-                      : List.of(
-                          rows(queries),
-                          Column.of(
-                              "prediction", fit.predict(Points.wrapColumns(queries.features())))));
+                      ? ofOwnRows(fit, table)
+                      : Answers.ofRegression(fit, queries, diagnostics);
+              saveOption.save(
+                  fit, table, diagnostics ? Map.of(Answers.DIAGNOSTICS, "true") : Map.of());
+              return new Result(kernel, fit, answers, chosen == null ? null : chosen.provenance());
             });
-    report(result.regression.provenance(), kernel, chosen);
-    return result.columns;
+    report(result.answers.provenance(), result.kernel, result.fit.lambda());
+    if (result.search != null) {
+      reportChoices(result.search, result.kernel, result.fit);
+    }
+    if (diagnostics && at == null) {
+      long undefined =
+          Arrays.stream(result.fit.studentizedResiduals()).filter(Double::isNaN).count();
+      if (undefined > 0) {
+        Report.line(
+            "warning: "
+                + undefined
+                + " of the rows have no studentised residual, and those cells are empty: a row has the weight 0 or the score 1, or the others leave no estimate of the noise");
+      }
+    }
+    plotOption.draw(() -> ResidualPicture.of(table::rowNumber, y, result.fit));
+    return result.answers.columns();
+  }
+
+  private Answers ofOwnRows(Regression fit, Table table) {
+    List<Column> columns =
+        new ArrayList<>(
+            List.of(
+                rows(table),
+                Column.of("prediction", fit.fitted()),
+                Column.optional("loo_residual", fit.leaveOneOutResiduals())));
+    if (diagnostics) {
+      columns.add(Column.optional("sd", fit.standardDeviations()));
+      columns.add(Column.of("score", fit.scores()));
+      columns.add(Column.optional("studentized", fit.studentizedResiduals()));
+      columns.add(Column.optional("cooks_distance", fit.cooksDistances()));
+    }
+    return new Answers(fit.provenance(), columns);
+  }
+
+  /** The options that take the place of --auto, beside the user's others. */
+  private void reportChoices(Provenance search, Kernel kernel, Regression fit) {
+    List<String> flags = new ArrayList<>();
+    if (standardize && !whiten) {
+      flags.add("--standardize");
+    }
+    flags.add("--intercept");
+    if (lambda == null) {
+      flags.add("--lambda " + fit.lambda());
+    }
+    if (kernelOptions.leavesScalesOpen()) {
+      flags.add(
+          Arrays.stream(kernel.lengthScales())
+              .mapToObj(Double::toString)
+              .collect(Collectors.joining(",", "--length-scale ", "")));
+    }
+    if (ridgeOptions.name == null
+        && fit.provenance().notes().stream()
+            .anyMatch(note -> note.startsWith("approximate scores"))) {
+      flags.add("--method auto");
+    }
+    search.notes().stream()
+        .filter(note -> note.startsWith("chosen by") || note.contains("least at"))
+        .forEach(Report::line);
+    Report.line("In place of --auto: " + String.join(" ", flags));
   }
 }

@@ -12,7 +12,7 @@ final class RidgeOptions {
       names = "--method",
       order = 200,
       paramLabel = "NAME",
-      description = "exact, approximate or auto. Default: exact.")
+      description = "exact, approximate or auto. Default: exact, and auto with --auto.")
   MethodOptions.@Nullable Name name;
 
   @Mixin final AccuracyOption accuracy = new AccuracyOption();
@@ -30,15 +30,16 @@ final class RidgeOptions {
       description = "Fit a constant term, which is not penalised.")
   boolean intercept;
 
-  /** The method, landmarks aside. */
-  Method method(KernelOptions kernel, long seed) {
+  /** The method, landmarks aside, which is {@code usual} unless the options say more. */
+  Method method(Method usual, KernelOptions kernel, long seed) {
     MethodOptions.check(name, landmarks != null, kernel);
-    return accuracy.method(name, Method.exact(), kernel).withSeed(seed);
+    return accuracy.method(name, usual, kernel).withSeed(seed);
   }
 
-  Regression.Options options(KernelOptions kernel, long seed) {
+  Regression.Options options(Method usual, KernelOptions kernel, long seed) {
     accuracy.refuseWith(landmarks != null, "--landmarks in a regression");
-    Regression.Options options = Regression.Options.defaults().withMethod(method(kernel, seed));
+    Regression.Options options =
+        Regression.Options.defaults().withMethod(method(usual, kernel, seed));
     options = intercept ? options.withIntercept() : options;
     return landmarks == null ? options : options.withLandmarks(landmarks, seed);
   }

@@ -1,17 +1,47 @@
 package dev.leverage.cli;
 
+import dev.leverage.Engine;
+import dev.leverage.Fit;
+import dev.leverage.Kernel;
 import dev.leverage.Method;
 import dev.leverage.Scores;
 import dev.leverage.cli.io.Column;
 import dev.leverage.cli.io.Table;
+import dev.leverage.cli.plot.ScorePictures;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 
 @Command(
     description = "The leverage score of each row. Exact by default.",
     footer = "  leverage scores points.csv --kernel matern --nu 2.5 --lambda 1e-4 -o scores.csv")
 final class ScoresCommand extends ScoringCommand {
+  @Mixin private final SaveOption saveOption = new SaveOption();
+  @Mixin private final PlotOption plotOption = new PlotOption();
+
+  @Override
+  void check() {
+    if (saveOption.isGiven() && (tolerance != null || kernelOptions.isLinear())) {
+      throw new IllegalArgumentException(
+          "--save saves the model of christoffel, which has no "
+              + (tolerance != null ? "--tolerance" : "linear kernel"));
+    }
+    saveOption.check();
+    plotOption.check();
+  }
+
+  @Override
+  void afterScores(
+      Engine engine, Table table, Kernel kernel, double regularisation, Method method) {
+    if (saveOption.isGiven()) {
+      try (Fit fit = engine.fit(points(table), kernel, regularisation, method)) {
+        saveOption.save(fit, table, Map.of());
+      }
+    }
+  }
+
   @Override
   Method usualMethod() {
     return Method.exact();
@@ -25,6 +55,7 @@ final class ScoresCommand extends ScoringCommand {
       columns.add(Column.of("lower", scores.lowerBounds()));
       columns.add(Column.of("upper", scores.upperBounds()));
     }
+    plotOption.draw(() -> ScorePictures.ofScores(table::rowNumber, scores.values()));
     return columns;
   }
 }

@@ -1,5 +1,6 @@
 package dev.leverage.cli;
 
+import dev.leverage.Engine;
 import dev.leverage.Kernel;
 import dev.leverage.Method;
 import dev.leverage.Scores;
@@ -40,6 +41,13 @@ abstract class ScoringCommand extends TableCommand {
 
   abstract List<Column> columns(Table table, Scores scores);
 
+  /** Refuses a command's own options, before the input is read. */
+  void check() {}
+
+  /** Any further work while the engine is open. */
+  void afterScores(
+      Engine engine, Table table, Kernel kernel, double regularisation, Method method) {}
+
   @Override
   final List<Column> results() {
     if (intercept && !kernelOptions.isLinear()) {
@@ -51,13 +59,19 @@ abstract class ScoringCommand extends TableCommand {
     Kernel kernel = kernel(NU, intercept);
     double chosen = lambda(lambda);
     Method bounded = tolerance == null ? null : methodOptions.bounded(tolerance, seed);
+    check();
     Table table = read();
     Method method =
         bounded != null
             ? bounded
             : precision.appliedTo(methodOptions.method(usualMethod(), this, table));
     Scores scores =
-        engineOptions.compute(engine -> engine.scores(points(table), kernel, chosen, method));
+        engineOptions.compute(
+            engine -> {
+              Scores computed = engine.scores(points(table), kernel, chosen, method);
+              afterScores(engine, table, kernel, chosen, method);
+              return computed;
+            });
     report(scores.provenance(), kernel, chosen);
     return columns(table, scores);
   }

@@ -1,6 +1,9 @@
 package dev.leverage.cli;
 
+import dev.leverage.Engine;
+import dev.leverage.Fit;
 import dev.leverage.Kernel;
+import dev.leverage.Method;
 import dev.leverage.Points;
 import dev.leverage.Provenance;
 import dev.leverage.cli.io.Column;
@@ -79,6 +82,22 @@ abstract class TableCommand extends Subcommand {
     Kernel kernel = kernelOptions.kernel(usualNu, intercept);
     // Whitening standardises too.
     return whiten ? kernel.whitened() : standardize ? kernel.standardized() : kernel;
+  }
+
+  /**
+   * For a fit that would choose an open length scale itself: the cheapest plain fit supplies the
+   * median, where that was asked for.
+   */
+  final Kernel withMedian(Engine engine, Points points, Kernel kernel) {
+    if (!kernelOptions.asksForMedian()) {
+      return kernel;
+    }
+    try (Fit fit = engine.fit(points, kernel, 1, Method.approximate(1))) {
+      fit.provenance().notes().stream()
+          .filter(note -> note.startsWith("length scale"))
+          .forEach(Report::line);
+      return fit.kernel();
+    }
   }
 
   /** The given λ or the default, checked before a large file is read. */

@@ -6,6 +6,7 @@ import dev.leverage.Regression;
 import dev.leverage.Tuning;
 import dev.leverage.cli.io.Column;
 import dev.leverage.cli.io.Table;
+import dev.leverage.cli.plot.PathPicture;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -37,13 +38,16 @@ final class TuneCommand extends TableCommand {
   @Mixin private final RidgeOptions ridgeOptions = new RidgeOptions();
   @Mixin private final PrecisionOption precision = new PrecisionOption();
 
+  @Mixin private final PlotOption plotOption = new PlotOption();
+
   @Override
   List<Column> results() {
+    plotOption.check();
     double[] lambdas =
         path == null
             ? new double[0]
             : Arrays.stream(Numbers.list("--lambda", path)).map(this::lambda).toArray();
-    Method named = ridgeOptions.method(kernelOptions, seed);
+    Method named = ridgeOptions.method(Method.exact(), kernelOptions, seed);
     precision.refuseWith(kernelOptions.isLinear(), "--kernel linear");
     precision.refuseWith(target != null, "--target");
     precision.refuseWith(
@@ -69,6 +73,7 @@ final class TuneCommand extends TableCommand {
       columns.add(Column.of("loo_mse", tuning.leaveOneOutErrors()));
       columns.add(Column.of("gcv", tuning.gcv()));
     }
+    plotOption.draw(() -> PathPicture.of(tuning, target != null));
     return columns;
   }
 
@@ -88,7 +93,7 @@ final class TuneCommand extends TableCommand {
 
   private Tuning withTarget(String column, Kernel kernel, double[] lambdas) {
 
-    Regression.Options options = ridgeOptions.options(kernelOptions, seed);
+    Regression.Options options = ridgeOptions.options(Method.exact(), kernelOptions, seed);
     Table table = read(column);
     return engineOptions.compute(
         engine -> engine.tune(points(table), table.extra(0), kernel, options, lambdas));

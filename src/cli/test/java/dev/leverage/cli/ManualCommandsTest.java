@@ -50,7 +50,11 @@ class ManualCommandsTest {
     Cli cli =
         Cli.run(
             Stream.of(command.split(" ", -1))
-                .map(word -> word.endsWith(".png") ? folder.resolve(word) : word)
+                .map(
+                    word ->
+                        word.endsWith(".png") || word.endsWith(".zip")
+                            ? folder.resolve(word)
+                            : word)
                 .toArray());
     assertEquals(0, cli.status(), command + "\n" + cli.err());
     assertFalse(cli.err().contains("warning"), command + "\n" + cli.err());

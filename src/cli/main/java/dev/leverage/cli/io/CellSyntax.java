@@ -1,5 +1,6 @@
 package dev.leverage.cli.io;
 
+import dev.leverage.internal.store.SafeText;
 import java.util.Locale;
 import java.util.Set;
 
@@ -36,7 +37,7 @@ final class CellSyntax {
 
   /** Says why the cell was not read as a finite number. */
   static String whyNoNumber(String cell) {
-    String quoted = Messages.quote(cell);
+    String quoted = SafeText.quote(cell);
     if (isMissing(cell)) {
       return cell.isEmpty() ? "the cell is empty" : quoted + " is a missing value";
     } else if (isInfinite(cell)) {

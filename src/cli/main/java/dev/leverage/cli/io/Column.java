@@ -1,5 +1,6 @@
 package dev.leverage.cli.io;
 
+import dev.leverage.internal.store.SafeText;
 import java.util.function.IntToDoubleFunction;
 import java.util.function.IntToLongFunction;
 
@@ -50,7 +51,7 @@ public final class Column {
     for (int i = 0; i < rows; i++) {
       if (Double.isNaN(values.applyAsDouble(i))) {
         throw new IllegalStateException(
-            "the result " + Messages.quote(name) + " is NaN in row " + (i + 1));
+            "the result " + SafeText.quote(name) + " is NaN in row " + (i + 1));
       }
     }
     return new Column(name, rows, Kind.REAL, values);

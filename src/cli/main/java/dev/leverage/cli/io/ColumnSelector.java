@@ -1,5 +1,6 @@
 package dev.leverage.cli.io;
 
+import dev.leverage.internal.store.SafeText;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -112,7 +113,7 @@ sealed interface ColumnSelector {
               "%s is named %s, which is a feature. %s To match by position, pass over the header with %s."
                   .formatted(
                       which,
-                      Messages.quote(name),
+                      SafeText.quote(name),
                       header.summary(),
                       file.option("skip-lines", "N")));
         }

@@ -1,5 +1,7 @@
 package dev.leverage.cli.io;
 
+import dev.leverage.internal.store.SafeText;
+
 /** Reads cells with a file's decimal mark, which the first cells that show one settle. */
 final class DecimalMark {
   private final InputFile file;
@@ -51,7 +53,7 @@ final class DecimalMark {
             row.line,
             j,
             "%s may have a decimal mark or a thousands separator. Give --decimal comma or --decimal point."
-                .formatted(Messages.quote(cell)));
+                .formatted(SafeText.quote(cell)));
       }
       return read(row, j);
     }
@@ -60,7 +62,7 @@ final class DecimalMark {
       groupsNoted = true;
       file.note(
           "thousands separators are ignored, as in %s on line %s."
-              .formatted(Messages.quote(cell), row.line));
+              .formatted(SafeText.quote(cell), row.line));
     }
     return grouped;
   }

@@ -1,5 +1,6 @@
 package dev.leverage.cli.io;
 
+import dev.leverage.internal.store.SafeText;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -42,7 +43,7 @@ record Header(List<String> names, Source source, long linesAbove) {
 
   /** The column's name, made safe to show. */
   String label(int j) {
-    return names.get(j).isEmpty() ? "column " + (j + 1) : Messages.safe(names.get(j), 60);
+    return names.get(j).isEmpty() ? "column " + (j + 1) : SafeText.safe(names.get(j), 60);
   }
 
   List<String> labels(int[] columns) {
@@ -62,13 +63,13 @@ record Header(List<String> names, Source source, long linesAbove) {
     if (j >= 0 && j != last) {
       throw file.error(
           "columns %s and %s are both named %s. Give a number instead."
-              .formatted(j + 1, last + 1, Messages.quote(name)));
+              .formatted(j + 1, last + 1, SafeText.quote(name)));
     }
     if (j < 0 && CellSyntax.isInteger(name) && name.length() < 10) {
       j = Integer.parseInt(name) - 1;
     }
     if (j < 0 || j >= width()) {
-      throw file.error("there is no column " + Messages.quote(name) + ". " + summary());
+      throw file.error("there is no column " + SafeText.quote(name) + ". " + summary());
     }
     return j;
   }

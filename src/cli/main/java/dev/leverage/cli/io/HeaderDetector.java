@@ -1,5 +1,6 @@
 package dev.leverage.cli.io;
 
+import dev.leverage.internal.store.SafeText;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -60,7 +61,7 @@ final class HeaderDetector {
           row.line(),
           j,
           "%s is not a number, but the line does not look like a header. %s %s"
-              .formatted(Messages.quote(row.cell(j)), choices(row), ifTitle(row)));
+              .formatted(SafeText.quote(row.cell(j)), choices(row), ifTitle(row)));
     }
     if (first == clean && isNumberedHeader(row)) {
       file.note(
@@ -157,7 +158,7 @@ final class HeaderDetector {
     if (!years && !(suspect && preview.data.size() > 1)) {
       return false;
     }
-    String cells = Messages.quote(String.join(" ", row.cells()));
+    String cells = SafeText.quote(String.join(" ", row.cells()));
     if (years || n >= 4 || (pandas && fractionsBelow && (n > 1 || !rises(from)))) {
       throw file.error(
           row.line(), cells + " may be the columns' names or the first row. " + choices(row));
@@ -205,7 +206,7 @@ final class HeaderDetector {
   private void noteTitle(int count) {
     if (count > 0) {
       Row last = rows.get(count - 1);
-      String text = Messages.quote(String.join(" ", last.cells()).strip());
+      String text = SafeText.quote(String.join(" ", last.cells()).strip());
       file.note(
           "skipped %s above the table, down to line %s, %s."
               .formatted(Messages.count(count, "line"), last.line(), text));

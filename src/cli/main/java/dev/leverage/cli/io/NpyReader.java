@@ -1,5 +1,6 @@
 package dev.leverage.cli.io;
 
+import dev.leverage.internal.store.NpyHeader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -16,7 +17,7 @@ final class NpyReader {
   static Table read(
       InputStream in, @Nullable FileChannel channel, ColumnSelector selector, InputFile file)
       throws IOException {
-    NpyHeader npy = NpyHeader.read(in, file);
+    NpyHeader npy = NpyHeader.read(in, TableBuilder.MAX_ROWS, Header.MAX_COLUMNS, file::error);
     Integer limit = file.maxRows();
     int rows = limit == null ? npy.rows() : Math.min(limit, npy.rows());
     if (rows == 0) {

@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
+import dev.leverage.internal.store.AtomicFile;
+import dev.leverage.internal.store.NpyHeader;
+import dev.leverage.internal.store.SafeText;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -41,7 +44,7 @@ public final class Output {
     Path path = Path.of(file);
     if (file.endsWith("/")) {
       throw new IllegalArgumentException(
-          "cannot write " + Messages.path(file) + ": it names a directory");
+          "cannot write " + SafeText.path(file) + ": it names a directory");
     }
     AtomicFile.check(path);
     return new Output(path);
@@ -119,13 +122,13 @@ public final class Output {
 
   /** A leading apostrophe stops a spreadsheet from running a name as a formula. */
   private static String asText(String name) {
-    String bare = Messages.safe(name, Integer.MAX_VALUE).strip();
+    String bare = SafeText.safe(name, Integer.MAX_VALUE).strip();
     return !bare.isEmpty() && "=+-@".indexOf(bare.charAt(0)) >= 0 ? "'" + bare : bare;
   }
 
   private static void writeNpy(List<Column> columns, OutputStream out) throws IOException {
     int rows = columns.get(0).rows;
-    out.write(NpyHeader.ofDoubles(rows, columns.size()));
+    out.write(NpyHeader.of("<f8", false, rows, columns.size()));
     ByteBuffer row =
         ByteBuffer.allocate(Double.BYTES * columns.size()).order(ByteOrder.LITTLE_ENDIAN);
     for (int i = 0; i < rows; i++) {

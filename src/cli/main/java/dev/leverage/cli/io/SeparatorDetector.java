@@ -1,5 +1,6 @@
 package dev.leverage.cli.io;
 
+import dev.leverage.internal.store.SafeText;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -51,7 +52,7 @@ final class SeparatorDetector {
   /** Refuses commas that may well be decimal marks, and warns of those that merely could be. */
   private static void reportCommas(Preview byComma, Preview spaced, InputFile file) {
     Row row = byComma.data.get(0);
-    String commas = "the commas in " + Messages.quote(String.join(",", row.cells()));
+    String commas = "the commas in " + SafeText.quote(String.join(",", row.cells()));
     if (spaced.width > 1 || looksLikeFractions(byComma)) {
       throw file.error(
           row.line(),

@@ -2,6 +2,8 @@ package dev.leverage.cli.io;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.leverage.internal.store.NpyHeader;
+import dev.leverage.internal.store.SafeText;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.FileNotFoundException;
@@ -114,11 +116,31 @@ public final class TableOptions {
         && (querySkipLines != 0 || queryMaxRows != null)) {
       throw new IllegalArgumentException(
           "--query-skip-lines and --query-max-rows would cut both %s and %s."
-                  .formatted(Messages.path(queryFile), Messages.path(file))
+                  .formatted(SafeText.path(queryFile), SafeText.path(file))
               + " Remove those lines from the file instead.");
     }
     queryFile = file;
     InputFile input = describe(file, queryHeader, querySkipLines, queryMaxRows, "--query-", notes);
+    return open(file, new ColumnSelector.AsInTraining(training), input);
+  }
+
+  /**
+   * Reads a command's one file as queries. The options for a table and for queries both apply to
+   * it.
+   */
+  public Table readForModel(String file, Table training, Consumer<String> notes) {
+    if (!columns.isEmpty() || !exclude.isEmpty()) {
+      throw new IllegalArgumentException(
+          "the model knows its columns: leave out --columns and --exclude");
+    }
+    InputFile input =
+        describe(
+            file,
+            header == null ? queryHeader : header,
+            skipLines == 0 ? querySkipLines : skipLines,
+            maxRows == null ? queryMaxRows : maxRows,
+            "--",
+            notes);
     return open(file, new ColumnSelector.AsInTraining(training), input);
   }
 
@@ -141,7 +163,7 @@ public final class TableOptions {
               ? "this is a directory, not a file."
               : new File(path).exists() ? "permission to read it is denied." : "no such file.");
     } catch (IOException e) {
-      throw new UncheckedIOException("cannot read " + file.name() + ": " + Messages.cause(e), e);
+      throw new UncheckedIOException("cannot read " + file.name() + ": " + SafeText.cause(e), e);
     }
   }
 
@@ -171,7 +193,7 @@ public final class TableOptions {
       throw invalid(prefix + "header", "yes or no", hasHeader);
     }
     return new InputFile(
-        file.equals("-") ? "standard input" : Messages.path(file),
+        file.equals("-") ? "standard input" : SafeText.path(file),
         separator == null ? 0 : separator(separator),
         decimal == null ? 0 : decimal(decimal),
         hasHeader == null ? null : hasHeader.equals("yes"),
@@ -208,6 +230,6 @@ public final class TableOptions {
 
   private static IllegalArgumentException invalid(String option, String allowed, String given) {
     return new IllegalArgumentException(
-        option + " must be " + allowed + ", not " + Messages.quote(given) + ".");
+        option + " must be " + allowed + ", not " + SafeText.quote(given) + ".");
   }
 }

@@ -1,5 +1,6 @@
 package dev.leverage.cli.io;
 
+import dev.leverage.internal.store.SafeText;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.FileChannel;
@@ -97,7 +98,7 @@ final class TextReader {
           row.line,
           "a second table starts here, which Octave calls %s. Give %s to read the first, or %s to read the second."
               .formatted(
-                  Messages.quote(comment.substring(" name: ".length())),
+                  SafeText.quote(comment.substring(" name: ".length())),
                   file.option("max-rows", rows),
                   file.option("skip-lines", row.line)));
     }

@@ -12,6 +12,7 @@ import java.util.Locale;
 import org.knowm.xchart.XYChart;
 import org.knowm.xchart.XYSeries;
 import org.knowm.xchart.XYSeries.XYSeriesRenderStyle;
+import org.knowm.xchart.style.Styler;
 import org.knowm.xchart.style.Styler.LegendPosition;
 import org.knowm.xchart.style.XYStyler;
 import org.knowm.xchart.style.markers.Marker;
@@ -49,6 +50,49 @@ public final class Panel {
     style.setXAxisLogarithmic(true).setYAxisLogarithmic(true);
     style.setLegendPosition(LegendPosition.InsideSE);
     return this;
+  }
+
+  /** Puts the legend in one row below the axes. */
+  Panel legendBelow() {
+    style
+        .setLegendPosition(LegendPosition.OutsideS)
+        .setLegendLayout(Styler.LegendLayout.Horizontal);
+    style.setLegendBorderColor(Color.WHITE);
+    return this;
+  }
+
+  /** Writes a few words just above a point. */
+  void label(String text, double x, double y) {
+    XYSeries series =
+        chart.addSeries("label " + chart.getSeriesMap().size(), new double[] {x}, new double[] {y});
+    series
+        .setXYSeriesRenderStyle(XYSeriesRenderStyle.Scatter)
+        .setMarkerColor(Color.DARK_GRAY)
+        .setShowInLegend(false);
+    series.setMarker(
+        new Marker() {
+          @Override
+          public void paint(Graphics2D graphics, double left, double top, int size) {
+            graphics.setFont(font(11));
+            graphics.drawString(
+                text,
+                (float) left - graphics.getFontMetrics().stringWidth(text) / 2f,
+                (float) top - 5);
+          }
+        });
+  }
+
+  /** A thin dashed line. One with the same name as an earlier one stays out of the legend. */
+  void guide(String name, double[] x, double[] y, Color colour) {
+    boolean again = chart.getSeriesMap().containsKey(name);
+    XYSeries series = chart.addSeries(again ? name + chart.getSeriesMap().size() : name, x, y);
+    series.setMarker(SeriesMarkers.NONE);
+    series
+        .setLineColor(colour)
+        .setLineStyle(
+            new BasicStroke(
+                1.1f, BasicStroke.CAP_BUTT, BasicStroke.JOIN_ROUND, 1, new float[] {5, 4}, 0));
+    series.setShowInLegend(!again);
   }
 
   /** Fixes the horizontal range. Its ticks are then round numbers, not evenly spaced data. */

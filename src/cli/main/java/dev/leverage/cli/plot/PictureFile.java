@@ -1,6 +1,6 @@
 package dev.leverage.cli.plot;
 
-import dev.leverage.cli.io.AtomicFile;
+import dev.leverage.internal.store.AtomicFile;
 import java.awt.Graphics2D;
 import java.awt.font.FontRenderContext;
 import java.awt.image.BufferedImage;

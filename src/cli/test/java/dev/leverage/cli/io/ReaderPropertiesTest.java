@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.leverage.internal.store.NpyHeader;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -145,7 +146,7 @@ class ReaderPropertiesTest {
   @Test
   void aDamagedFileIsReadOrRefusedAndNeverCrashes() throws IOException {
     byte[] noise = "\n\r\t ,;\"#.-e0'():\0".getBytes(StandardCharsets.US_ASCII);
-    byte[] start = NpyHeader.ofDoubles(3, 2);
+    byte[] start = NpyHeader.of("<f8", false, 3, 2);
     int refused = 0;
     int trials = 3000;
     List<String> texts = Stream.generate(() -> new Saved().text()).limit(200).toList();

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.leverage.internal.store.NpyHeader;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -233,7 +234,7 @@ class ReadingTest {
   void anArraysTypeNeedsNoByteOrder() throws IOException {
     for (String type : List.of("'=f8'", " 'f8'")) {
       byte[] start =
-          new String(NpyHeader.ofDoubles(1, 2), ISO_8859_1)
+          new String(NpyHeader.of("<f8", false, 1, 2), ISO_8859_1)
               .replace("'<f8'", type)
               .getBytes(ISO_8859_1);
       ByteBuffer bytes = ByteBuffer.allocate(start.length + 16).order(ByteOrder.nativeOrder());

@@ -60,6 +60,11 @@ public final class Arena implements AutoCloseable {
     return upload(points.pack(first, count), count, points.dimension() + 1);
   }
 
+  /** Whether it holds nothing. */
+  public boolean isEmpty() {
+    return releases.isEmpty();
+  }
+
   /** Has something else released along with the matrices. */
   public void onClose(Runnable release) {
     releases.add(release);

@@ -6,12 +6,12 @@ import java.util.function.IntConsumer;
 /**
  * Matrices on one device, and the operations from which every algorithm is built.
  *
- * <p>One thread calls a back end at a time, though not always the same one. Operations take effect
- * in order and may return early: only {@link #download} and {@link #synchronize} wait. A failure is
- * a {@link dev.leverage.BackendException}. Operands that are written overlap no other operand.
- * Triangular and symmetric matrices are held in their lower triangle, and the entries above the
- * diagonal are neither read nor written. Where beta is 0 the output is not read, so it may hold
- * NaN.
+ * <p>One thread calls a back end at a time, though not always the same one. Only the CPU back end
+ * allows several at once. Operations take effect in order and may return early: only {@link
+ * #download} and {@link #synchronize} wait. A failure is a {@link dev.leverage.BackendException}.
+ * Operands that are written overlap no other operand. Triangular and symmetric matrices are held in
+ * their lower triangle, and the entries above the diagonal are neither read nor written. Where beta
+ * is 0 the output is not read, so it may hold NaN.
  *
  * <p>Matrices are float64. The products, the four leaves and {@link #copy} also take float32, and
  * so do the matrices whose squares are summed. Only a copy mixes the two.

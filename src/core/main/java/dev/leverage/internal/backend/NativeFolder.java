@@ -23,6 +23,7 @@ public final class NativeFolder {
    *
    * @param unpack puts files into the folder first
    */
+  @SuppressWarnings("LockOnNonEnclosingClassLiteral") // each class loader has its own NativeFolder
   public static void load(Consumer<Path> unpack, Class<?>... bindings) {
     synchronized (System.class) { // a lock that every class loader shares
       String shared = System.getProperty(PROPERTY);

@@ -119,8 +119,7 @@ public record MedianDistance(double value, boolean exact) {
     int n = points.size();
     int height = Math.max(1, Math.min(STRIP, STRIP_VALUES / scales.length));
     Kept inside = new Kept();
-    return IntStream.range(0, (n + height - 1) / height)
-        .parallel()
+    return Cores.range((n + height - 1) / height)
         .mapToObj(
             strip -> {
               int top = strip * height;

@@ -1,7 +1,6 @@
 package dev.leverage.internal.kernel;
 
 import java.util.function.DoubleUnaryOperator;
-import java.util.stream.IntStream;
 
 /**
  * A function v(s) that vanishes like a power at s = 0, as a piecewise polynomial.
@@ -42,8 +41,7 @@ public final class OctaveTable {
     table[FIRST_PIECE] = (double) firstPiece;
     table[PIECES] = pieces;
     Chebyshev fit = new Chebyshev(TERMS);
-    IntStream.range(0, pieces)
-        .parallel()
+    Cores.range(pieces)
         .forEach(
             piece -> {
               double from = Double.longBitsToDouble((firstPiece + piece) << shift);

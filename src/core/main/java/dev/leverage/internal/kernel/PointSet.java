@@ -1,5 +1,6 @@
 package dev.leverage.internal.kernel;
 
+import dev.leverage.internal.store.Archive;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -82,6 +83,25 @@ public final class PointSet {
   /** The same amplitudes at other coordinates. */
   public PointSet withColumns(double[][] others) {
     return new PointSet(others, amplitudes);
+  }
+
+  /** Puts the points in an archive, with the amplitudes beside them if there are any. */
+  public void store(Archive archive, String name) {
+    archive.put(name, columns);
+    if (amplitudes != null) {
+      archive.put(name + "_amplitudes", amplitudes);
+    }
+  }
+
+  public static PointSet read(Archive archive, String name, int dimension) {
+    double[][] columns = archive.columns(name, Archive.ANY, dimension);
+    String weighted = name + "_amplitudes";
+    if (!archive.has(weighted)) {
+      return new PointSet(columns, null);
+    }
+    double[] amplitudes = archive.vector(weighted, columns[0].length);
+    Archive.require(weighted, Arrays.stream(amplitudes).allMatch(a -> a >= 0 && a <= 1));
+    return new PointSet(columns, amplitudes);
   }
 
   /** The values at the given indices. */

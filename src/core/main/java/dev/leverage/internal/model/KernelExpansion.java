@@ -9,6 +9,7 @@ import dev.leverage.internal.backend.Part;
 import dev.leverage.internal.kernel.KernelFunction;
 import dev.leverage.internal.kernel.PointSet;
 import dev.leverage.internal.runtime.Job;
+import dev.leverage.internal.store.Archive;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -21,6 +22,22 @@ public record KernelExpansion(
   @Override
   public double flopsPerQuery() {
     return (3.0 * function.dimension() + 40) * centres.size();
+  }
+
+  @Override
+  public void store(Archive archive) {
+    archive.settings().put("method", "expansion").put("constant", constant);
+    centres.store(archive, "points");
+    archive.put("coefficients", coefficients);
+  }
+
+  public static KernelExpansion read(Archive archive, KernelFunction function) {
+    PointSet centres = PointSet.read(archive, "points", function.dimension());
+    return new KernelExpansion(
+        function,
+        centres,
+        archive.vector("coefficients", centres.size()),
+        archive.settings().number("constant"));
   }
 
   /** Evaluates f, in tiles of points and of centres. */

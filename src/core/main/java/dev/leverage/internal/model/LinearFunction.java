@@ -2,6 +2,7 @@ package dev.leverage.internal.model;
 
 import dev.leverage.internal.kernel.PointSet;
 import dev.leverage.internal.runtime.Job;
+import dev.leverage.internal.store.Archive;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
@@ -16,6 +17,20 @@ public record LinearFunction(double[] slopes, double[] origin, double level) imp
   @Override
   public double flopsPerQuery() {
     return 0; // on the host
+  }
+
+  @Override
+  public void store(Archive archive) {
+    archive.settings().put("method", "linear").put("level", level);
+    archive.put("slopes", slopes);
+    archive.put("origin", origin);
+  }
+
+  public static LinearFunction read(Archive archive, int dimension) {
+    return new LinearFunction(
+        archive.vector("slopes", dimension),
+        archive.vector("origin", dimension),
+        archive.settings().number("level"));
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.leverage.internal.model;
 
 import dev.leverage.internal.kernel.PointSet;
 import dev.leverage.internal.runtime.Job;
+import dev.leverage.internal.store.Archive;
 
 /** A fitted function. */
 public interface Predictor {
@@ -12,4 +13,6 @@ public interface Predictor {
   double flopsPerQuery();
 
   double[] at(Job job, PointSet queries);
+
+  void store(Archive archive);
 }

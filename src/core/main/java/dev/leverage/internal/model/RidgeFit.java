@@ -5,10 +5,21 @@ import org.jspecify.annotations.Nullable;
 /**
  * A fitted regression.
  *
+ * @param variance that of the function, unless the method has none or the diagonal was not asked
+ *     for
  * @param hat the diagonal of the smoother, the intercept's part included, if it was asked for
  * @param residuals y_i - f(x_i) for each fitted point, if the diagonal was asked for
  * @param landmarks the points to whose span the function is restricted, or none
  */
 @SuppressWarnings("ArrayRecordComponent") // passed along, never compared
 public record RidgeFit(
-    Predictor function, @Nullable HatDiagonal hat, double[] residuals, int[] landmarks) {}
+    Predictor function,
+    @Nullable Variance variance,
+    @Nullable HatDiagonal hat,
+    double[] residuals,
+    int[] landmarks) {
+  /** A fit that only answers queries. */
+  public RidgeFit(Predictor function, @Nullable Variance variance) {
+    this(function, variance, null, new double[0], new int[0]);
+  }
+}

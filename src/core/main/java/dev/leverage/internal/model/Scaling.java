@@ -1,6 +1,7 @@
 package dev.leverage.internal.model;
 
 import dev.leverage.internal.kernel.PointSet;
+import dev.leverage.internal.store.Archive;
 
 /** The units in which length scales count, as they were learnt from some points. */
 public sealed interface Scaling permits ColumnScales, Whitening {
@@ -18,6 +19,14 @@ public sealed interface Scaling permits ColumnScales, Whitening {
    * that did shape the scaling look a little more ordinary under it than a new one does.
    */
   double[] asIfIncluded(double[] query);
+
+  void store(Archive archive);
+
+  static Scaling read(Archive archive, int dimension) {
+    return archive.has("whitening_axes")
+        ? Whitening.read(archive, dimension)
+        : ColumnScales.read(archive, dimension);
+  }
 
   /** The factor on a query's offset from the mean of n others, which is z of their deviations. */
   static double shrinkage(double z, int n) {

@@ -1,8 +1,9 @@
 package dev.leverage.internal.model;
 
+import dev.leverage.internal.kernel.Cores;
 import dev.leverage.internal.kernel.PointSet;
+import dev.leverage.internal.store.Archive;
 import java.util.Arrays;
-import java.util.stream.IntStream;
 
 /**
  * The map to coordinates in which some points have the identity as their covariance. A constant
@@ -11,7 +12,8 @@ import java.util.stream.IntStream;
  * @param count the number of points from which it was learnt
  * @param axes for each new coordinate, the weight of each column's offset from its centre
  * @param thickness for each column, the least standard deviation along an axis to which it
- *     contributes, after standardising. It is 0 where that is no more than rounding
+ *     contributes, after standardising. It is 0 where that is no more than rounding. A saved model
+ *     does not keep it
  */
 @SuppressWarnings("ArrayRecordComponent") // passed along, never compared
 public record Whitening(
@@ -23,8 +25,7 @@ public record Whitening(
   public PointSet place(PointSet points) {
     int n = points.size();
     double[][] placed = new double[axes.length][n];
-    IntStream.range(0, (int) ((n + (BLOCK - 1L)) / BLOCK))
-        .parallel()
+    Cores.range((int) ((n + (BLOCK - 1L)) / BLOCK))
         .forEach(block -> place(points, block * BLOCK, placed));
     if (!Arrays.stream(placed).flatMapToDouble(Arrays::stream).allMatch(Double::isFinite)) {
       throw new IllegalArgumentException("whitening overflows a double: rescale the columns");
@@ -53,6 +54,25 @@ public record Whitening(
     for (int i = 0; i < sum.length; i++) {
       sum[i] += weight * x[i];
     }
+  }
+
+  @Override
+  public void store(Archive archive) {
+    archive
+        .settings()
+        .put("whitening_count", count)
+        .put("whitening_log_determinant", logDeterminant);
+    archive.put("whitening_centres", centres);
+    archive.put("whitening_axes", axes);
+  }
+
+  static Whitening read(Archive archive, int d) {
+    return new Whitening(
+        archive.settings().count("whitening_count", 1, Integer.MAX_VALUE),
+        archive.vector("whitening_centres", d),
+        archive.columns("whitening_axes", d, d),
+        archive.settings().number("whitening_log_determinant"),
+        new double[0]);
   }
 
   @Override

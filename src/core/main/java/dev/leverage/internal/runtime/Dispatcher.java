@@ -8,6 +8,7 @@ import dev.leverage.ToleranceException;
 import dev.leverage.internal.backend.Backend;
 import dev.leverage.internal.backend.BufferPool;
 import dev.leverage.internal.backend.Provider;
+import dev.leverage.internal.kernel.Cores;
 import java.util.EnumMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -16,8 +17,12 @@ import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
-/** Opens back ends as jobs need them, chooses one for each job, and runs jobs one at a time. */
+/**
+ * Opens back ends as jobs need them, chooses one for each job, and runs jobs one at a time. Only
+ * small queries on the CPU, which several threads may use at once, run beside them.
+ */
 public final class Dispatcher implements AutoCloseable {
   /**
    * Starting a GPU and compiling the kernels takes about a second, in which a few cores do this
@@ -25,9 +30,17 @@ public final class Dispatcher implements AutoCloseable {
    */
   private static final double WORTH_OPENING = 5e10;
 
-  private static final double WORTH_USING = 2e8;
+  static final double WORTH_USING = 2e8;
 
-  private final Worker worker = new Worker();
+  /** The most rows of a query that does not wait for its turn. */
+  private static final int FEW_ROWS = 64;
+
+  private final Worker worker = new Worker(1);
+
+  /** OpenBLAS has work buffers for only so many callers. */
+  private final Worker servers =
+      new Worker(Math.min(32, 2 + Runtime.getRuntime().availableProcessors()));
+
   private final List<Provider> providers;
   private final Provider host;
   private final Resources resources = new Resources(worker, this);
@@ -35,7 +48,7 @@ public final class Dispatcher implements AutoCloseable {
   private final Map<BackendKind, String> unusable = new EnumMap<>(BackendKind.class);
 
   private volatile ProgressListener listener = (stage, fraction) -> {};
-  private boolean closed;
+  private volatile boolean closed;
 
   /** Chooses for each job among these providers, which end with the CPU. */
   public Dispatcher(List<Provider> providers) {
@@ -79,6 +92,54 @@ public final class Dispatcher implements AutoCloseable {
     return call(jobs -> reclaiming(work).apply(jobs.apply(pool)));
   }
 
+  /** Runs a query of a fit that lies in the Java heap. */
+  public <T> T query(int rows, Cost cost, Function<Job, T> work) {
+    return rows <= FEW_ROWS && last().kind() == BackendKind.CPU ? serve(work) : run(cost, work);
+  }
+
+  /** Runs a query of a fit that lies in the memory of a back end. */
+  public <T> T queryOn(BufferPool pool, int rows, Function<Job, T> work) {
+    return rows <= FEW_ROWS
+            && last().kind() == BackendKind.CPU
+            && pool.equals(open.get(BackendKind.CPU))
+        ? serve(work)
+        : runOn(pool, work);
+  }
+
+  /** Runs a short job on the CPU at once, and reports no progress. */
+  private <T> T serve(Function<Job, T> work) {
+    AtomicBoolean cancelled = new AtomicBoolean();
+    if (Thread.currentThread().isInterrupted()) {
+      throw Worker.cancellation();
+    }
+    Supplier<T> job =
+        () -> {
+          Cores.workAlone();
+          requireOpen();
+          return work.apply(new Job(lastPool(), (stage, fraction) -> {}, cancelled::get));
+        };
+    try {
+      return servers.call(cancelled, () -> resources.holding(job));
+    } catch (InsufficientMemoryException e) {
+      // In its turn, it can have the memory of other jobs and of dropped fits.
+      return call(jobs -> reclaiming(work).apply(jobs.apply(lastPool())));
+    }
+  }
+
+  private void requireOpen() {
+    if (closed) {
+      throw new IllegalStateException("the engine is closed");
+    }
+  }
+
+  private Provider last() {
+    return providers.get(providers.size() - 1);
+  }
+
+  private BufferPool lastPool() {
+    return open.computeIfAbsent(last().kind(), kind -> new BufferPool(last().openForAuto()));
+  }
+
   /** The garbage collector feels no shortage outside the heap, so it must be told of one. */
   private <T> Function<Job, T> reclaiming(Function<Job, T> work) {
     return job -> {
@@ -115,9 +176,7 @@ public final class Dispatcher implements AutoCloseable {
     return worker.call(
         cancelled,
         () -> {
-          if (closed) {
-            throw new IllegalStateException("the engine is closed");
-          }
+          requireOpen();
           if (cancelled.get()) {
             throw Worker.cancellation();
           }
@@ -161,12 +220,7 @@ public final class Dispatcher implements AutoCloseable {
         reasons.add(tooSmall(kind, cause));
       }
     }
-    Provider last = providers.get(providers.size() - 1);
-    return start(
-        open.computeIfAbsent(last.kind(), kind -> new BufferPool(last.openForAuto())),
-        jobs,
-        reasons,
-        work);
+    return start(lastPool(), jobs, reasons, work);
   }
 
   private static String tooSmall(BackendKind kind, InsufficientMemoryException e) {
@@ -189,5 +243,6 @@ public final class Dispatcher implements AutoCloseable {
   public void close() {
     worker.finish(() -> closed = true);
     resources.close();
+    servers.retire();
   }
 }

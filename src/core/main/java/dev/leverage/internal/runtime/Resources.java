@@ -6,10 +6,12 @@ import dev.leverage.internal.backend.BufferPool;
 import java.lang.ref.Cleaner;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
-import java.util.EnumMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Supplier;
 
 /**
  * An engine's open back ends and the matrices of its fits. Each is freed when its owner is closed
@@ -19,8 +21,11 @@ public final class Resources {
   private static final Cleaner CLEANER = Cleaner.create();
 
   private final Worker worker;
-  private final Map<BackendKind, BufferPool> pools = new EnumMap<>(BackendKind.class);
-  private final Map<Arena, WeakReference<Object>> retained = new LinkedHashMap<>();
+  private final Map<BackendKind, BufferPool> pools = new ConcurrentHashMap<>();
+  private final Map<Arena, WeakReference<Object>> retained = new ConcurrentHashMap<>();
+
+  /** Freeing takes it to write, and the jobs that run beside the worker take it to read. */
+  private final ReadWriteLock lock = new ReentrantReadWriteLock();
 
   Resources(Worker worker, Object owner) {
     this.worker = worker;
@@ -48,10 +53,32 @@ public final class Resources {
     worker.finish(() -> free(arena));
   }
 
-  private void free(Arena arena) {
-    if (retained.remove(arena) != null) {
-      arena.close();
+  /** Runs a job beside the worker. Nothing is freed until it ends. */
+  <T> T holding(Supplier<T> job) {
+    lock.readLock().lock();
+    try {
+      return job.get();
+    } finally {
+      lock.readLock().unlock();
     }
+  }
+
+  private void changing(Runnable change) {
+    lock.writeLock().lock();
+    try {
+      change.run();
+    } finally {
+      lock.writeLock().unlock();
+    }
+  }
+
+  private void free(Arena arena) {
+    changing(
+        () -> {
+          if (retained.remove(arena) != null) {
+            arena.close();
+          }
+        });
   }
 
   /**
@@ -72,18 +99,19 @@ public final class Resources {
   }
 
   void close() {
-    worker.finish(
-        () -> {
-          List<Runnable> steps = new ArrayList<>();
-          for (BufferPool pool : pools.values()) {
-            steps.add(pool.backend()::close);
-            steps.add(pool::close);
-          }
-          retained.keySet().forEach(arena -> steps.add(arena::close));
-          pools.clear();
-          retained.clear();
-          Arena.drain(steps, Runnable::run);
-        });
+    worker.finish(() -> changing(this::freeAll));
     worker.retire();
+  }
+
+  private void freeAll() {
+    List<Runnable> steps = new ArrayList<>();
+    for (BufferPool pool : pools.values()) {
+      steps.add(pool.backend()::close);
+      steps.add(pool::close);
+    }
+    retained.keySet().forEach(arena -> steps.add(arena::close));
+    pools.clear();
+    retained.clear();
+    Arena.drain(steps, Runnable::run);
   }
 }

@@ -11,17 +11,23 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 
 /**
- * The one thread on which an engine's jobs run. It puts calls in order, and it has a large stack,
- * because OpenBLAS keeps hundreds of kilobytes there and would overflow a caller's small one.
+ * The threads on which an engine's jobs run. A single one puts calls in order. Each has a large
+ * stack, because OpenBLAS keeps hundreds of kilobytes there and would overflow a caller's small
+ * one.
  */
 final class Worker {
   private static final long STACK_BYTES = 32 << 20;
 
   private static final ThreadLocal<Boolean> IN_CALLBACK = ThreadLocal.withInitial(() -> false);
 
-  private final ThreadPoolExecutor executor =
-      new ThreadPoolExecutor(
-          0, 1, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(), Worker::thread);
+  private final ThreadPoolExecutor executor;
+
+  Worker(int threads) {
+    executor =
+        new ThreadPoolExecutor(
+            threads, threads, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(), Worker::thread);
+    executor.allowCoreThreadTimeOut(true);
+  }
 
   /**
    * Runs a task and waits for it. If the caller is interrupted, sets {@code cancelled} and goes on
@@ -67,7 +73,7 @@ final class Worker {
         });
   }
 
-  /** Lets the thread end as soon as it is idle. */
+  /** Lets each thread end as soon as it is idle. */
   void retire() {
     executor.setKeepAliveTime(1, TimeUnit.NANOSECONDS);
   }

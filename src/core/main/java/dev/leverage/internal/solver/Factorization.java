@@ -3,6 +3,7 @@ package dev.leverage.internal.solver;
 import dev.leverage.internal.kernel.PointSet;
 import dev.leverage.internal.model.ScoreEstimate;
 import dev.leverage.internal.runtime.Job;
+import dev.leverage.internal.store.Archive;
 
 /** What a solver keeps on a device to answer queries. */
 public interface Factorization {
@@ -19,6 +20,14 @@ public interface Factorization {
 
   /** The scores of the fitted points. This may use the factorisation up, so it comes last. */
   ScoreEstimate scores(Job job);
+
+  /**
+   * Stores what it knows beyond its problem. A factor of n points would take 4 n^2 bytes, so an
+   * exact one is made again when the model is loaded.
+   */
+  default void store(Archive archive) {
+    archive.settings().put("method", "exact");
+  }
 
   /** The function that attains the Christoffel function at the one point z, evaluated at others. */
   default double[] minimizer(Job job, PointSet z, PointSet at) {

@@ -6,6 +6,7 @@ import dev.leverage.internal.backend.Matrix;
 import dev.leverage.internal.kernel.KernelFunction;
 import dev.leverage.internal.kernel.PointSet;
 import dev.leverage.internal.runtime.Job;
+import dev.leverage.internal.store.Archive;
 
 /**
  * The matrix A = K + mu I that algorithms work on, where K_ij = a_i a_j k(x_i, x_j) and k(0) = 1.
@@ -36,6 +37,20 @@ public record Problem(PointSet points, KernelFunction kernel, double mu, double 
   /** The same kernel and ridge on other points. */
   public Problem withPoints(PointSet others) {
     return new Problem(others, kernel, mu, lambda);
+  }
+
+  /** Stores all but the kernel and lambda, which every model has. */
+  public void store(Archive archive) {
+    archive.settings().put("ridge", mu);
+    points.store(archive, "points");
+  }
+
+  public static Problem read(Archive archive, KernelFunction kernel) {
+    return new Problem(
+        PointSet.read(archive, "points", kernel.dimension()),
+        kernel,
+        archive.settings().positive("ridge"),
+        archive.settings().positive("lambda"));
   }
 
   /** The relative rounding error of a sum over the points. */

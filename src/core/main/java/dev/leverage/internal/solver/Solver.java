@@ -4,7 +4,9 @@ import dev.leverage.internal.backend.Arena;
 import dev.leverage.internal.model.RidgeFit;
 import dev.leverage.internal.model.ScoreEstimate;
 import dev.leverage.internal.runtime.Cost;
+import dev.leverage.internal.runtime.Dispatcher;
 import dev.leverage.internal.runtime.Job;
+import dev.leverage.internal.runtime.Resident;
 
 /** One method, set to work on one problem. Making a solver uses no device. */
 public interface Solver {
@@ -35,6 +37,11 @@ public interface Solver {
   default Factorization fit(Job job, Arena arena) {
     throw new IllegalArgumentException(
         "this method answers no queries, as a tolerance bounds scores only: use the exact or the approximate method here");
+  }
+
+  /** A {@link #fit} that outlives the job. */
+  default Resident<Factorization> keep(Dispatcher dispatcher, Job job) {
+    return new Resident<>(dispatcher, job, cost(), queryFlops(), this::fit);
   }
 
   /**

@@ -6,14 +6,32 @@ import org.jspecify.annotations.Nullable;
 /** The shape of a kernel, apart from its length scales. */
 public sealed interface KernelFamily {
   /** Of order nu, which is infinite for the Gaussian kernel. */
-  record MaternFamily(double nu) implements KernelFamily {}
+  record MaternFamily(double nu) implements KernelFamily {
+    public MaternFamily {
+      if (!(nu >= 0.05 && nu <= 200) && nu != Double.POSITIVE_INFINITY) {
+        throw new IllegalArgumentException(
+            "nu must be from 0.05 to 200, not "
+                + nu
+                + ". The Gaussian kernel is the limit of large nu");
+      }
+    }
+  }
 
   record LinearFamily(boolean intercept) implements KernelFamily {}
 
   /** Equal by its text, whatever the spectrum's identity. */
-  record PolynomialFamily(String text, SpectralModel spectrum) implements KernelFamily {
+  record PolynomialFamily(String r, String q, double gamma, SpectralModel spectrum)
+      implements KernelFamily {
+    public PolynomialFamily(String r, String q, double gamma) {
+      this(r, q, gamma, SpectralModel.polynomial(r, q, gamma, 0));
+    }
+
     public PolynomialFamily {
       requireLine(spectrum.dimension());
+    }
+
+    String text() {
+      return "R = " + r + ", Q = " + q + ", gamma = " + gamma;
     }
 
     static void requireLine(int dimension) {
@@ -27,12 +45,12 @@ public sealed interface KernelFamily {
 
     @Override
     public boolean equals(@Nullable Object other) {
-      return other instanceof PolynomialFamily that && text.equals(that.text);
+      return other instanceof PolynomialFamily that && text().equals(that.text());
     }
 
     @Override
     public int hashCode() {
-      return text.hashCode();
+      return text().hashCode();
     }
   }
 }

@@ -9,7 +9,12 @@ import java.util.stream.IntStream;
 /** What a regression says of its own points. The two mean squares count the target in its unit. */
 @SuppressWarnings("ArrayRecordComponent") // passed along, never compared
 public record LeaveOneOut(
-    double[] fitted, double[] residuals, double effectiveDimension, double meanSquare, double gcv) {
+    double[] fitted,
+    double[] residuals,
+    double effectiveDimension,
+    double meanSquare,
+    double gcv,
+    Influence influence) {
   static LeaveOneOut of(
       Job job, TrainingSet data, double[] y, double unit, RidgeFit fit, HatDiagonal hat) {
     double[] residuals = fit.residuals();
@@ -32,7 +37,8 @@ public record LeaveOneOut(
             .toArray(),
         Arrays.stream(hat.scores()).sum(),
         meanSquare(data, left, 1),
-        meanSquare(data, residuals, Arrays.stream(complements).average().orElseThrow()));
+        meanSquare(data, residuals, Arrays.stream(complements).average().orElseThrow()),
+        new Influence(data, hat, residuals, unit));
   }
 
   /** Predictions in the user's unit. */

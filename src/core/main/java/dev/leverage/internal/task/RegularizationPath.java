@@ -74,7 +74,7 @@ public record RegularizationPath(
         true,
         lambda -> {
           RidgeRegression regression =
-              RidgeRegression.fit(dispatcher, data, y, solvers.apply(lambda), settings);
+              RidgeRegression.fit(dispatcher, data, y, lambda, solvers.apply(lambda), settings);
           LeaveOneOut fit = regression.requireLeaveOneOut();
           if (Double.isNaN(fit.meanSquare())) {
             throw new IllegalArgumentException(

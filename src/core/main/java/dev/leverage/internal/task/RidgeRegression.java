@@ -5,13 +5,18 @@ import dev.leverage.internal.model.HatDiagonal;
 import dev.leverage.internal.model.LinearFunction;
 import dev.leverage.internal.model.Predictor;
 import dev.leverage.internal.model.RidgeFit;
-import dev.leverage.internal.model.Scaling;
+import dev.leverage.internal.model.Variance;
 import dev.leverage.internal.random.ImportanceSample;
 import dev.leverage.internal.runtime.Cost;
 import dev.leverage.internal.runtime.Dispatcher;
 import dev.leverage.internal.runtime.JobReport;
 import dev.leverage.internal.solver.Solver;
+import dev.leverage.internal.store.Archive;
+import dev.leverage.internal.store.Fields;
+import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,13 +29,13 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("ArrayRecordComponent") // passed along, never compared
 public record RidgeRegression(
     Dispatcher dispatcher,
-    Scaling scaling,
+    Placement placement,
+    double lambda,
     Predictor function,
     double unit,
-    int dimension,
+    @Nullable FitDeviation deviation,
     int[] landmarks,
     @Nullable LeaveOneOut leaveOneOut,
-    KernelSpec kernel,
     JobReport report) {
   /** What is fitted, and how. */
   public record Settings(SolverChoice choice, boolean intercept, boolean leaveOneOut) {
@@ -48,11 +53,16 @@ public record RidgeRegression(
       Settings settings) {
     Lambda.check(lambda, kernel);
     TrainingSet data = settings.trainingSet(dispatcher, points, kernel);
-    return fit(dispatcher, data, y, settings.choice().solver(data, lambda), settings);
+    return fit(dispatcher, data, y, lambda, settings.choice().solver(data, lambda), settings);
   }
 
   static RidgeRegression fit(
-      Dispatcher dispatcher, TrainingSet data, double[] targets, Solver solver, Settings settings) {
+      Dispatcher dispatcher,
+      TrainingSet data,
+      double[] targets,
+      double lambda,
+      Solver solver,
+      Settings settings) {
     double largest = Arrays.stream(data.gather(targets)).map(Math::abs).max().orElseThrow();
     int exponent = Math.getExponent(largest);
     double unit = largest == 0 || Math.abs(exponent) < 100 ? 1 : Math.scalb(1.0, exponent);
@@ -63,17 +73,62 @@ public record RidgeRegression(
           RidgeFit fit =
               solver.regress(job, data.gather(y), settings.intercept(), settings.leaveOneOut());
           HatDiagonal hat = fit.hat();
+          LeaveOneOut own = hat == null ? null : LeaveOneOut.of(job, data, y, unit, fit, hat);
+          // A kernel's process has the variance of the noise, divided by mu.
+          double noise = own == null ? Double.NaN : unit * own.influence().noise();
+          double scale = data.kernel().isLinear() ? noise : noise / Math.sqrt(data.ridge(lambda));
+          Variance variance = fit.variance();
           return new RidgeRegression(
               dispatcher,
-              data.scaling(),
+              data.placement(),
+              lambda,
               fit.function(),
               unit,
-              data.points().dimension(),
+              variance != null && Double.isFinite(scale)
+                  ? new FitDeviation(dispatcher, variance, scale)
+                  : null,
               Arrays.stream(fit.landmarks()).map(data::row).toArray(),
-              hat == null ? null : LeaveOneOut.of(job, data, y, unit, fit, hat),
-              data.usedKernel(),
+              own,
               data.report(job));
         });
+  }
+
+  public static RidgeRegression load(Dispatcher dispatcher, ModelHeader header, Archive archive) {
+    Fields settings = archive.settings();
+    RidgeFit fit =
+        SavedFits.regression(header.placement(), archive, settings.has("deviation_unit"));
+    Variance variance = fit.variance();
+    return new RidgeRegression(
+        dispatcher,
+        header.placement(),
+        settings.number("lambda", 0, Double.MAX_VALUE),
+        fit.function(),
+        settings.positive("target_unit"),
+        variance == null
+            ? null
+            : new FitDeviation(
+                dispatcher, variance, settings.number("deviation_unit", 0, Double.MAX_VALUE)),
+        archive.has("landmark_rows")
+            ? archive.indices("landmark_rows", Archive.ANY, Integer.MAX_VALUE)
+            : new int[0],
+        null,
+        header.report());
+  }
+
+  public void save(Path file, List<String> columns, Map<String, String> attributes) {
+    new ModelHeader(ModelHeader.REGRESSION, placement, report, columns, attributes)
+        .save(
+            file,
+            archive -> {
+              archive.settings().put("lambda", lambda).put("target_unit", unit);
+              function.store(archive);
+              if (deviation != null) {
+                deviation.store(archive);
+              }
+              if (landmarks.length > 0) {
+                archive.put("landmark_rows", landmarks);
+              }
+            });
   }
 
   /** Least squares on rows drawn by their linear leverage. */
@@ -113,15 +168,45 @@ public record RidgeRegression(
               + rank
               + ": draw more rows");
     }
-    return fit(dispatcher, drawn, y, solver, new Settings(SolverChoice.EXACT, false, false));
+    return fit(dispatcher, drawn, y, 0, solver, new Settings(SolverChoice.EXACT, false, false));
   }
 
   public double[] predict(PointSet queries) {
-    PointSet placed = scaling.place(queries);
+    PointSet placed = placement.place(queries);
     return LeaveOneOut.times(
         unit,
-        dispatcher.run(
-            Cost.of(function.flopsPerQuery() * queries.size()), job -> function.at(job, placed)));
+        dispatcher.query(
+            queries.size(),
+            Cost.of(function.flopsPerQuery() * queries.size()),
+            job -> function.at(job, placed)));
+  }
+
+  /** The standard deviation of the fitted function at each query. */
+  public double[] deviations(PointSet queries) {
+    return requireDeviation().at(placement.place(queries));
+  }
+
+  /**
+   * The same at the fitted rows. A fit within the span of landmarks has none at rows of weight 0.
+   */
+  public double[] ownDeviations() {
+    Influence influence = requireLeaveOneOut().influence();
+    PointSet idle = influence.data().idlePoints();
+    double[] unknown = new double[idle.size()];
+    Arrays.fill(unknown, Double.NaN);
+    return influence.deviations(deviation == null ? unknown : deviation.at(idle));
+  }
+
+  private FitDeviation requireDeviation() {
+    if (deviation != null) {
+      return deviation;
+    }
+    if (landmarks.length > 0) {
+      throw new IllegalStateException(
+          "a regression within the span of landmarks has no standard deviation at new points, where it would be far too small: use the approximate method");
+    }
+    throw new IllegalStateException(
+        "this regression has no estimate of the noise: it was fitted without leave-one-out residuals, or passes through every point");
   }
 
   public double constant() {
@@ -140,7 +225,7 @@ public record RidgeRegression(
   public LeaveOneOut requireLeaveOneOut() {
     if (leaveOneOut == null) {
       throw new IllegalStateException(
-          "this regression was fitted without leave-one-out residuals: use predict");
+          "this regression was fitted without leave-one-out residuals, or was loaded from a file: use predict");
     }
     return leaveOneOut;
   }

@@ -47,6 +47,7 @@ public record SolverChoice(
     double accuracy) {
   public static final double USUAL_ACCURACY = 0.03;
 
+  static final int MOST_LANDMARKS = Landmarks.LIMIT;
   public static final SolverChoice EXACT =
       new SolverChoice(Kind.EXACT, 0, null, 0, 0, false, USUAL_ACCURACY);
 

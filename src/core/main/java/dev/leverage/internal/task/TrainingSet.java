@@ -217,7 +217,11 @@ public final class TrainingSet {
 
   /** The kernel that gives the same results on the user's points, with its length scales fixed. */
   public KernelSpec usedKernel() {
-    return units == KernelSpec.Units.WHITE ? kernel.whitenedBy(scaling.logDeterminant()) : kernel;
+    return placement().usedKernel();
+  }
+
+  public Placement placement() {
+    return new Placement(points.dimension(), scaling, kernel);
   }
 
   /** The kernel on {@link #points}. */

@@ -1,8 +1,8 @@
 package dev.leverage.internal.backend.cpu;
 
+import dev.leverage.internal.kernel.Cores;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntConsumer;
-import java.util.stream.IntStream;
 
 /** Spreads loops over the cores. */
 final class Threads {
@@ -17,8 +17,7 @@ final class Threads {
    * Runs lanes side by side. The cores are then busy, so loops within a lane stay on its thread.
    */
   static void inLanes(int count, IntConsumer lane) {
-    IntStream.range(0, count)
-        .parallel()
+    Cores.range(count)
         .forEach(
             i -> {
               IN_LANE.set(true);
@@ -46,8 +45,7 @@ final class Threads {
     }
     // Each thread takes the next task, since those of a triangle differ in size.
     AtomicInteger next = new AtomicInteger();
-    IntStream.range(0, Math.min(count, OpenBlas.threads()))
-        .parallel()
+    Cores.range(Math.min(count, OpenBlas.threads()))
         .forEach(
             thread -> {
               for (int i = next.getAndIncrement(); i < count; i = next.getAndIncrement()) {

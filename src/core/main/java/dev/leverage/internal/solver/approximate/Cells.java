@@ -4,6 +4,7 @@ import dev.leverage.internal.backend.Limits;
 import dev.leverage.internal.kernel.PointSet;
 import dev.leverage.internal.kernel.Quickselect;
 import dev.leverage.internal.runtime.Job;
+import dev.leverage.internal.store.Archive;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.function.IntFunction;
@@ -19,6 +20,9 @@ final class Cells {
 
   /** The rows of a cell, and of its halo, unless the accuracy needs more. */
   static final int USUAL = 256;
+
+  /** The most rows of a cell and its halo, on any device. */
+  static final int LARGEST_PATCH = 2048;
 
   /** Up to this many points are one cell, for which the method is exact. */
   private static final int ONE_CELL = 768;
@@ -51,6 +55,30 @@ final class Cells {
     offsets = new double[count];
     centres = new PointSet(new double[points.dimension()][count], null);
     split(job, 0, count, new double[n]);
+  }
+
+  /** As they were stored. */
+  Cells(PointSet sketched, Archive archive) {
+    points = sketched;
+    int n = points.size();
+    count = archive.settings().count("cells", 1, n);
+    haloSize = archive.settings().count("halo", 0, LARGEST_PATCH);
+    order = archive.indices("cell_rows", n, n);
+    Archive.require("cell_rows", patchSize() <= LARGEST_PATCH);
+    axes = archive.columns("cell_axes", points.dimension(), count);
+    offsets = archive.vector("cell_offsets", count);
+    cellOf = new int[n];
+    centres = new PointSet(new double[points.dimension()][count], null);
+    IntStream.range(0, count).forEach(this::finish);
+  }
+
+  void store(Archive archive) {
+    archive.settings().put("cells", count).put("halo", haloSize);
+    archive.put("cell_rows", order);
+    double[][] cuts = axes.clone();
+    cuts[0] = new double[points.dimension()];
+    archive.put("cell_axes", cuts);
+    archive.put("cell_offsets", offsets);
   }
 
   static boolean areOne(int n, int room) {
@@ -138,16 +166,23 @@ final class Cells {
     return Arrays.stream(Quickselect.smallest(nearest, haloSize)).map(k -> candidates[k]).toArray();
   }
 
+  /** Notes the rows and the centre of a cell. */
+  private void finish(int cell) {
+    int first = start(cell);
+    int end = start(cell + 1);
+    for (int k = first; k < end; k++) {
+      cellOf[order[k]] = cell;
+      for (int c = 0; c < points.dimension(); c++) {
+        centres.column(c)[cell] += points.column(c)[order[k]] / (end - first);
+      }
+    }
+  }
+
   private void split(Job job, int from, int to, double[] keys) {
     int first = start(from);
     int end = start(to);
     if (to - from == 1) {
-      for (int k = first; k < end; k++) {
-        cellOf[order[k]] = from;
-        for (int c = 0; c < points.dimension(); c++) {
-          centres.column(c)[from] += points.column(c)[order[k]] / (end - first);
-        }
-      }
+      finish(from);
       job.progress("cutting cells", (double) to / count);
       return;
     }

@@ -9,6 +9,7 @@ import dev.leverage.internal.kernel.PointSet;
 import dev.leverage.internal.runtime.Job;
 import dev.leverage.internal.runtime.Lanes;
 import dev.leverage.internal.solver.Problem;
+import java.util.Arrays;
 import java.util.List;
 
 /** The rows of F, a block at a time, each followed by some extra columns from the host. */
@@ -55,6 +56,20 @@ final class FeatureBlocks {
                   summary.add(rows);
                   visitor.visit(scratch, first, rows);
                 }));
+  }
+
+  /** For each point, 1 less the squared length of its features. */
+  static double[] residuals(Job job, String stage, Landmarks landmarks, PointSet points) {
+    double[] residuals = new double[points.size()];
+    if (landmarks.rank() > 0) {
+      new FeatureBlocks(job, landmarks, points.withAmplitudes(null), List.of())
+          .forEach(
+              stage,
+              (arena, first, rows) ->
+                  System.arraycopy(rowSquares(arena, rows), 0, residuals, first, rows.rows()));
+    }
+    Arrays.setAll(residuals, i -> Math.max(0, 1 - residuals[i]));
+    return residuals;
   }
 
   /** The sum of squares of each row, on the host. */

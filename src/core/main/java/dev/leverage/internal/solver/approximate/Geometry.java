@@ -4,6 +4,8 @@ import dev.leverage.internal.backend.Limits;
 import dev.leverage.internal.kernel.KernelFunction;
 import dev.leverage.internal.kernel.PointSet;
 import dev.leverage.internal.runtime.Job;
+import dev.leverage.internal.solver.Problem;
+import dev.leverage.internal.store.Archive;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +31,19 @@ public final class Geometry {
     this.seed = seed;
   }
 
+  /** That of a saved fit, which brings its own landmarks and any cells. */
+  static Geometry read(Archive archive, Problem problem) {
+    Geometry geometry =
+        new Geometry(problem.points(), problem.kernel(), archive.settings().whole("seed"));
+    geometry.sketch = new Sketch(problem.points(), archive);
+    return geometry;
+  }
+
+  void store(Archive archive) {
+    archive.settings().put("seed", seed);
+    sketch().store(archive);
+  }
+
   long seed() {
     return seed;
   }
@@ -52,10 +67,14 @@ public final class Geometry {
     return landmarks.computeIfAbsent(tree().growTo(m), tree()::means);
   }
 
-  synchronized Cells cells(Job job, int size) {
+  /** These take long, so they have a lock of their own, for which other queries do not wait. */
+  Cells cells(Job job, int size) {
     int room = patchRoom(job);
-    return cells.computeIfAbsent(
-        List.of(size, room), key -> new Cells(job, sketch().points(), size, room));
+    PointSet sketched = sketch().points();
+    synchronized (cells) {
+      return cells.computeIfAbsent(
+          List.of(size, room), key -> new Cells(job, sketched, size, room));
+    }
   }
 
   /** The cells whose rows correct queries: those of the fit, if it has any. */
@@ -79,6 +98,6 @@ public final class Geometry {
   int room(Job job) {
     Limits limits = job.backend().limits();
     long byPoints = limits.bufferLength() / (points.dimension() + 1);
-    return (int) Math.min(byPoints, Math.min(4096, limits.largestSquare()));
+    return (int) Math.min(byPoints, Math.min(2 * Cells.LARGEST_PATCH, limits.largestSquare()));
   }
 }

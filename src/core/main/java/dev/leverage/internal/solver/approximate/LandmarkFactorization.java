@@ -2,19 +2,21 @@ package dev.leverage.internal.solver.approximate;
 
 import dev.leverage.internal.kernel.PointSet;
 import dev.leverage.internal.model.HatDiagonal;
-import dev.leverage.internal.model.Predictor;
 import dev.leverage.internal.model.RidgeFit;
 import dev.leverage.internal.model.ScoreEstimate;
 import dev.leverage.internal.runtime.Job;
 import dev.leverage.internal.solver.Factorization;
 import dev.leverage.internal.solver.Problem;
+import dev.leverage.internal.store.Archive;
+import dev.leverage.internal.store.Fields;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.ToDoubleBiFunction;
 
 /** A fit by a chosen plan, which says how large the errors of its answers are. */
-final class LandmarkFactorization implements Factorization {
+public final class LandmarkFactorization implements Factorization {
   private final Problem problem;
-  private final Planner.Choice choice;
+  private final ErrorSize stated;
   private final ErrorCheck check;
   private final double accuracy;
   private final LandmarkFit fit;
@@ -28,7 +30,7 @@ final class LandmarkFactorization implements Factorization {
       List<double[]> targets,
       double accuracy) {
     this.problem = problem;
-    this.choice = choice;
+    stated = choice.error();
     this.check = check;
     this.accuracy = accuracy;
     fit = new LandmarkFit(job, problem, geometry, choice, targets, accuracy);
@@ -47,6 +49,39 @@ final class LandmarkFactorization implements Factorization {
     choice.error().warnAbove(accuracy, job, "scores");
   }
 
+  /** As it was stored, for queries alone. */
+  public LandmarkFactorization(Problem problem, Archive archive) {
+    this.problem = problem;
+    Fields settings = archive.settings();
+    accuracy = settings.number("accuracy", 0, 1);
+    stated = new ErrorSize(settings.number("median_error"), settings.number("percentile99_error"));
+    Geometry geometry = Geometry.read(archive, problem);
+    check = new ErrorCheck(problem, geometry, true);
+    fit = new LandmarkFit(problem, geometry, archive, accuracy);
+  }
+
+  @Override
+  public void store(Archive archive) {
+    archive
+        .settings()
+        .put("method", "approximate")
+        .put("accuracy", accuracy)
+        .put("median_error", stated.median())
+        .put("percentile99_error", stated.percentile99());
+    fit.store(archive);
+  }
+
+  /** The work for each query. */
+  public double flopsPerQuery() {
+    Cells cells = fit.cells();
+    return new Plan(
+                fit.landmarks().rank(),
+                fit.landmarks().neighbours(),
+                cells == null ? 1 : cells.size())
+            .flops(problem)
+        / problem.size();
+  }
+
   /** Rounding that is far below the aim is not worth a warning. */
   private void checkRounding(Job job, double error) {
     if (!(error <= accuracy / 10)) {
@@ -56,7 +91,7 @@ final class LandmarkFactorization implements Factorization {
 
   @Override
   public double error() {
-    return choice.error().median();
+    return stated.median();
   }
 
   @Override
@@ -69,7 +104,7 @@ final class LandmarkFactorization implements Factorization {
     double rounding = Math.max(fit.score(job, hat, solutions), fit.posterior().rounding());
     checkRounding(job, rounding);
     return new ScoreEstimate(
-        hat, choice.plan().rank(), Math.max(choice.error().median(), rounding), null);
+        hat, fit.landmarks().rank(), Math.max(stated.median(), rounding), null);
   }
 
   @Override
@@ -78,19 +113,21 @@ final class LandmarkFactorization implements Factorization {
     int[] byPatch =
         fit.answer(job, queries, (query, result, i) -> explained[query] = result.explained(i));
     Cells cells = fit.cells();
-    if (explained.length > 0 && (cells == null || cells.count() > 1)) {
+    // A check costs hundreds of times as much as an answer from the landmarks alone. For a few
+    // queries that the landmarks explain well, the error that the fit has stated stands.
+    boolean needed = byPatch.length > 0 || queries.size() >= ErrorCheck.QUERY_PROBES;
+    if (needed && (cells == null || cells.count() > 1)) {
       ErrorSize error =
           check.ofQueries(
               job,
-              choice.landmarks(),
+              fit.landmarks(),
               cells,
               queries,
               query -> Arrays.binarySearch(byPatch, query) >= 0);
       if (queries.size() > ErrorCheck.QUERY_PROBES) {
         // So few probes seldom meet the worst hundredth, of which the rows' probes have seen more.
         error =
-            new ErrorSize(
-                error.median(), Math.max(error.percentile99(), choice.error().percentile99()));
+            new ErrorSize(error.median(), Math.max(error.percentile99(), stated.percentile99()));
       }
       job.log().note("the leverage at the queries has the estimated relative error " + error);
       error.warnAbove(accuracy, job, "leverage at the queries");
@@ -107,10 +144,9 @@ final class LandmarkFactorization implements Factorization {
       throw problem.singular();
     }
     double shift = intercept ? fit.posterior().product(0, 1) / mass : 0;
-    Predictor function =
-        new Prediction(fit, mean + shift, shift, choice.plan().flops(problem) / problem.size());
+    LandmarkPrediction function = new LandmarkPrediction(this, mean + shift, shift);
     if (!diagonal) {
-      return new RidgeFit(function, null, new double[0], new int[0]);
+      return new RidgeFit(function, null);
     }
     double[][] solutions = new double[intercept ? 2 : 1][problem.size()];
     HatDiagonal hat = scores(job, solutions).hat();
@@ -122,24 +158,18 @@ final class LandmarkFactorization implements Factorization {
       residuals[i] = problem.mu() * (residuals[i] - shift * u) / problem.points().amplitude(i);
     }
     problem.checkResidual(job, Arrays.stream(hat.complements()).min().orElseThrow());
-    return new RidgeFit(function, hat, residuals, new int[0]);
+    return new RidgeFit(
+        function, new LandmarkVariance(this, intercept ? 1 / mass : 0), hat, residuals, new int[0]);
   }
 
-  /** A result holds minus the prediction of each target, and 0 where there is no second one. */
-  private record Prediction(LandmarkFit fit, double constant, double shift, double flopsPerQuery)
-      implements Predictor {
-    @Override
-    public double[] at(Job job, PointSet queries) {
-      double[] values = new double[queries.size()];
-      fit.answer(
-          job,
-          queries,
-          (query, result, i) ->
-              values[query] =
-                  constant
-                      - result.get(i, Patches.TARGETS)
-                      + shift * result.get(i, Patches.TARGETS + 1));
-      return values;
-    }
+  Problem problem() {
+    return problem;
+  }
+
+  /** One number from each query's result. */
+  double[] answers(Job job, PointSet queries, ToDoubleBiFunction<PatchResult, Integer> reader) {
+    double[] values = new double[queries.size()];
+    fit.answer(job, queries, (query, result, i) -> values[query] = reader.applyAsDouble(result, i));
+    return values;
   }
 }

@@ -1,10 +1,12 @@
 package dev.leverage.internal.solver.approximate;
 
 import dev.leverage.internal.backend.Matrix;
+import dev.leverage.internal.kernel.Cores;
 import dev.leverage.internal.kernel.PointSet;
 import dev.leverage.internal.model.HatDiagonal;
 import dev.leverage.internal.runtime.Job;
 import dev.leverage.internal.solver.Problem;
+import dev.leverage.internal.store.Archive;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -51,6 +53,38 @@ final class LandmarkFit {
             LandmarkSums.of(job, problem, targets, landmarks, groups, cells),
             targets.size());
     model = new LandmarkModel(problem, landmarks, posterior, accuracy);
+  }
+
+  /** As it was stored, for queries alone. */
+  LandmarkFit(Problem problem, Geometry geometry, Archive archive, double accuracy) {
+    this.problem = problem;
+    this.geometry = geometry;
+    targets =
+        archive.has("targets")
+            ? List.of(archive.columns("targets", problem.size(), Archive.ANY))
+            : List.of();
+    Archive.require("targets", targets.size() <= 2);
+    landmarks = new NearLandmarks(geometry, archive, problem.kernel().dimension());
+    cells = archive.has("cell_rows") ? new Cells(geometry.sketch().points(), archive) : null;
+    groups = cells == null ? new int[0] : landmarks.groupsOf(cells.centres());
+    posterior = new Posterior(problem, landmarks, archive, targets.size());
+    model = new LandmarkModel(problem, landmarks, posterior, accuracy);
+  }
+
+  void store(Archive archive) {
+    geometry.store(archive);
+    landmarks.store(archive);
+    posterior.store(archive);
+    if (cells != null) {
+      cells.store(archive);
+    }
+    if (!targets.isEmpty()) {
+      archive.put("targets", targets.toArray(double[][]::new));
+    }
+  }
+
+  NearLandmarks landmarks() {
+    return landmarks;
   }
 
   Posterior posterior() {
@@ -144,7 +178,7 @@ final class LandmarkFit {
     PointSet sketched = geometry.sketch().of(queries);
     Buckets byCell =
         Buckets.of(
-            Arrays.stream(chosen).parallel().map(i -> around.locate(sketched, i)).toArray(),
+            Cores.range(chosen.length).map(k -> around.locate(sketched, chosen[k])).toArray(),
             around.count());
     List<Visit> visits = new ArrayList<>();
     for (int cell = 0; cell < around.count(); cell++) {

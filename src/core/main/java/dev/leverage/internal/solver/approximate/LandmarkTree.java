@@ -1,12 +1,12 @@
 package dev.leverage.internal.solver.approximate;
 
+import dev.leverage.internal.kernel.Cores;
 import dev.leverage.internal.kernel.PointSet;
 import dev.leverage.internal.random.Shuffle;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.PriorityQueue;
 import java.util.SplittableRandom;
-import java.util.stream.IntStream;
 
 /**
  * Places landmarks at the means of the leaves of a tree over a sample of the points. The leaf whose
@@ -36,9 +36,7 @@ final class LandmarkTree {
   private final double[] offsets = new double[Landmarks.LIMIT];
   private final int[] parents = new int[Landmarks.LIMIT];
 
-  /**
-   * The cut that follows cut t, at 2t for the points that stay and at 2t + 1 for those that move.
-   */
+  /** See {@link Cuts}. */
   private final int[] next = new int[2 * Landmarks.LIMIT];
 
   private int leaves = 1;
@@ -65,15 +63,9 @@ final class LandmarkTree {
     return Math.min(m, leaves);
   }
 
-  /** Which of the first {@code count} leaves holds sketched point i. */
-  int locate(PointSet sketched, int i, int count) {
-    int leaf = 0;
-    for (int t = next[0]; t < count; ) {
-      boolean moves = Sketch.along(axes[t], sketched, i) > offsets[t];
-      leaf = moves ? t : leaf;
-      t = next[2 * t + (moves ? 1 : 0)];
-    }
-    return leaf;
+  /** The cuts, to which growing adds. */
+  Cuts cuts() {
+    return new Cuts(axes, offsets, next);
   }
 
   /** Which of the first {@code count} leaves a later one was cut from. */
@@ -99,8 +91,7 @@ final class LandmarkTree {
   PointSet means(int m) {
     int[][] members = members(m);
     double[][] means = new double[points.dimension()][m];
-    IntStream.range(0, means.length)
-        .parallel()
+    Cores.range(means.length)
         .forEach(
             c ->
                 Arrays.setAll(

@@ -31,6 +31,7 @@ public final class Landmarks implements AutoCloseable {
 
   private final Backend backend;
   private final Problem problem;
+  private final double shift;
   private final Arena constants;
   private final LoadedKernel kernel;
   private int rank;
@@ -39,6 +40,14 @@ public final class Landmarks implements AutoCloseable {
   private Matrix factor;
 
   public Landmarks(Job job, Problem problem) {
+    this(job, problem, SHIFT);
+  }
+
+  /**
+   * With another shift, such as the variance of the noise with which the landmarks are observed.
+   */
+  Landmarks(Job job, Problem problem, double shift) {
+    this.shift = shift;
     this.problem = problem;
     backend = job.backend();
     try (Arena first = job.arena();
@@ -114,7 +123,7 @@ public final class Landmarks implements AutoCloseable {
     backend.upload(more.withAmplitudes(null).pack(0, count), 0, x);
     Matrix corner = factor.block(m, m, count, count);
     residual(x, m == 0 ? null : factor.block(m, 0, count, m), corner);
-    backend.add(corner.diagonal(), SHIFT);
+    backend.add(corner.diagonal(), shift);
     Dense.factor(backend, corner);
     if (Arrays.stream(Dense.download(backend, corner.diagonal())).anyMatch(Double::isNaN)) {
       throw new IllegalArgumentException(

@@ -1,9 +1,13 @@
 package dev.leverage.internal.solver.approximate;
 
+import dev.leverage.internal.kernel.Cores;
 import dev.leverage.internal.kernel.PointSet;
 import dev.leverage.internal.kernel.Quickselect;
+import dev.leverage.internal.store.Archive;
 import java.util.Arrays;
+import java.util.Objects;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Landmarks in groups, and for each group the k landmarks nearest to it. A point meets only those
@@ -16,6 +20,9 @@ final class NearLandmarks {
   private final PointSet sketched;
   private final int[][] nearest;
 
+  /** What finds a point's group, where there are several. */
+  private final @Nullable Cuts cuts;
+
   /** Unless k is all of them, the landmarks are those of the geometry's tree. */
   NearLandmarks(Geometry geometry, PointSet all, int k) {
     this.geometry = geometry;
@@ -23,6 +30,37 @@ final class NearLandmarks {
     neighbours = Math.min(k, all.size());
     sketched = geometry.sketch().of(all);
     nearest = new int[groups(geometry.sketch().points().size(), all.size(), k)][];
+    cuts = groups() == 1 ? null : geometry.tree().cuts();
+  }
+
+  /** As they were stored. */
+  NearLandmarks(Geometry geometry, Archive archive, int dimension) {
+    this.geometry = geometry;
+    all = PointSet.read(archive, "landmarks", dimension);
+    int m = all.size();
+    Archive.require("landmarks", m <= Landmarks.LIMIT);
+    neighbours = archive.settings().count("neighbours", 1, m);
+    sketched = geometry.sketch().of(all);
+    nearest = new int[archive.settings().count("groups", 1, m)][];
+    cuts = groups() == 1 ? null : Cuts.read(archive, sketched.dimension(), m);
+    int wide = groups() == 1 ? m : Math.min(m, 2 * neighbours);
+    int[] lists = archive.indices("nearest_landmarks", groups() * wide, m);
+    Arrays.setAll(nearest, group -> Arrays.copyOfRange(lists, group * wide, (group + 1) * wide));
+  }
+
+  void store(Archive archive) {
+    archive
+        .settings()
+        .put("landmarks", rank())
+        .put("neighbours", neighbours)
+        .put("groups", groups());
+    all.store(archive, "landmarks");
+    archive.put(
+        "nearest_landmarks",
+        Cells.joined(IntStream.range(0, groups()).toArray(), group -> nearest(group, rank())));
+    if (cuts != null) {
+      cuts.store(archive, rank());
+    }
   }
 
   /** Rows at the edge of a group fare worst, so groups are as small as n rows can pay for. */
@@ -49,7 +87,7 @@ final class NearLandmarks {
   }
 
   int groupOf(PointSet sketchedPoints, int i) {
-    return groups() == 1 ? 0 : geometry.tree().locate(sketchedPoints, i, groups());
+    return cuts == null ? 0 : cuts.locate(sketchedPoints, i, groups());
   }
 
   int groupOfRow(int row) {
@@ -58,7 +96,7 @@ final class NearLandmarks {
 
   /** The landmark in whose leaf a row falls, where there are several groups. */
   int leafOf(int row) {
-    return geometry.tree().locate(geometry.sketch().points(), row, rank());
+    return Objects.requireNonNull(cuts).locate(geometry.sketch().points(), row, rank());
   }
 
   int[] groupsOfQueries(PointSet queries) {
@@ -66,12 +104,7 @@ final class NearLandmarks {
   }
 
   int[] groupsOf(PointSet sketchedPoints) {
-    int[] groups = new int[sketchedPoints.size()];
-    if (groups() > 1) {
-      LandmarkTree tree = geometry.tree();
-      Arrays.parallelSetAll(groups, i -> tree.locate(sketchedPoints, i, groups()));
-    }
-    return groups;
+    return Cores.range(sketchedPoints.size()).map(i -> groupOf(sketchedPoints, i)).toArray();
   }
 
   /** The k landmarks of a group. */

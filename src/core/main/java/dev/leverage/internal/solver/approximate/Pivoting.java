@@ -6,7 +6,9 @@ import dev.leverage.internal.backend.Matrix;
 import dev.leverage.internal.kernel.PointSet;
 import dev.leverage.internal.random.WeightedDraw;
 import dev.leverage.internal.runtime.Job;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 
@@ -30,6 +32,7 @@ public final class Pivoting {
 
   private final Landmarks landmarks;
   private final SplittableRandom random;
+  private final List<Integer> chosen = new ArrayList<>();
 
   public Pivoting(Landmarks landmarks, SplittableRandom random) {
     this.landmarks = landmarks;
@@ -69,7 +72,13 @@ public final class Pivoting {
         return;
       }
       landmarks.add(block.select(pivots));
+      Arrays.stream(pivots).forEach(pivot -> chosen.add(rows[pivot]));
     }
+  }
+
+  /** The candidates that have become landmarks, in order. */
+  int[] chosen() {
+    return chosen.stream().mapToInt(row -> row).toArray();
   }
 
   private double[] residualOf(Job job, PointSet block) {

@@ -10,6 +10,7 @@ import dev.leverage.internal.backend.Part;
 import dev.leverage.internal.backend.Side;
 import dev.leverage.internal.runtime.Job;
 import dev.leverage.internal.solver.Problem;
+import dev.leverage.internal.store.Archive;
 import java.util.Arrays;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
@@ -60,6 +61,20 @@ final class Posterior {
           Dense.factor(backend, block.cols(0, k));
           Dense.solve(backend, Side.LEFT, Op.N, 1, l, block);
         });
+  }
+
+  /** As it was stored, which is enough for queries. */
+  Posterior(Problem problem, NearLandmarks landmarks, Archive archive, int targets) {
+    this.problem = problem;
+    this.landmarks = landmarks;
+    this.targets = targets;
+    k = landmarks.neighbours();
+    products = new double[0];
+    blocks = archive.columns("posterior", k * (k + targets), landmarks.groups());
+  }
+
+  void store(Archive archive) {
+    archive.put("posterior", blocks);
   }
 
   /** The estimated relative error from rounding. */

@@ -1,8 +1,10 @@
 package dev.leverage.internal.solver.approximate;
 
+import dev.leverage.internal.kernel.Cores;
 import dev.leverage.internal.kernel.Distances;
 import dev.leverage.internal.kernel.KernelFunction;
 import dev.leverage.internal.kernel.PointSet;
+import dev.leverage.internal.store.Archive;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
@@ -34,6 +36,18 @@ final class Sketch {
     points = of(given);
   }
 
+  /** As it was stored for these points. */
+  Sketch(PointSet given, Archive archive) {
+    origin = archive.vector("sketch_origin", given.dimension());
+    scales = archive.vector("sketch_scales", given.dimension());
+    points = of(given);
+  }
+
+  void store(Archive archive) {
+    archive.put("sketch_origin", origin);
+    archive.put("sketch_scales", scales);
+  }
+
   /** The training points. */
   PointSet points() {
     return points;
@@ -42,8 +56,7 @@ final class Sketch {
   /** Other points, in the same coordinates. */
   PointSet of(PointSet others) {
     double[][] folded = new double[Math.min(scales.length, MOST_COORDINATES)][others.size()];
-    IntStream.range(0, folded.length)
-        .parallel()
+    (others.size() < 1024 ? IntStream.range(0, folded.length) : Cores.range(folded.length))
         .forEach(
             to -> {
               for (int c = to; c < scales.length; c += folded.length) {

@@ -98,7 +98,7 @@ public record SubsetOfRegressors(Problem problem, int count, long seed) implemen
               Arrays.copyOf(solution, m),
               intercept ? mean + solution[m] : 0);
       if (!diagonal) {
-        return new RidgeFit(function, null, new double[0], drawn);
+        return new RidgeFit(function, null, null, new double[0], drawn);
       }
       HatDiagonal hat = new HatDiagonal(n);
       new FeatureBlocks(job, landmarks, points, constant)
@@ -114,7 +114,7 @@ public record SubsetOfRegressors(Problem problem, int count, long seed) implemen
       problem.checkResidual(job, Arrays.stream(hat.complements()).min().orElseThrow());
       double[] residuals = function.at(job, points.withAmplitudes(null));
       Arrays.setAll(residuals, i -> y[i] - residuals[i]);
-      return new RidgeFit(function, hat, residuals, drawn);
+      return new RidgeFit(function, null, hat, residuals, drawn);
     }
   }
 }

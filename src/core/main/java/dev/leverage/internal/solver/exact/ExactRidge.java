@@ -4,6 +4,7 @@ import dev.leverage.internal.backend.Arena;
 import dev.leverage.internal.model.HatDiagonal;
 import dev.leverage.internal.model.KernelExpansion;
 import dev.leverage.internal.model.RidgeFit;
+import dev.leverage.internal.model.Variance;
 import dev.leverage.internal.runtime.Job;
 import dev.leverage.internal.solver.Problem;
 import java.util.Arrays;
@@ -32,7 +33,7 @@ final class ExactRidge {
           new KernelExpansion(problem.kernel(), problem.points(), alpha, mean + shift);
       if (!diagonal) {
         problem.checkRounding(job, factor.roundingError());
-        return new RidgeFit(function, null, new double[0], new int[0]);
+        return new RidgeFit(function, null);
       }
       HatDiagonal hat = ExactScores.consume(job, factor).hat();
       double[] residuals = new double[n];
@@ -42,7 +43,10 @@ final class ExactRidge {
         // y - K alpha = mu alpha, which does not cancel.
         residuals[i] = problem.mu() * alpha[i] / a[i];
       }
-      return new RidgeFit(function, hat, residuals, new int[0]);
+      double root = intercept ? 1 / Math.sqrt(mass) : 0;
+      Variance variance =
+          new ExactVariance(problem, Arrays.stream(u).map(x -> -root * x).toArray(), root);
+      return new RidgeFit(function, variance, hat, residuals, new int[0]);
     }
   }
 

@@ -52,8 +52,7 @@ final class ExactScores {
     }
     // Rounding perturbs A by about eps |K|, which moves h_i by that share of |A^-1|. And row i's
     // sum of squares cancels against K_ii, whose error moves h_i by (A^-1)_ii times as much,
-    // however
-    // small h_i is.
+    // however small h_i is.
     return ScoreEstimate.exact(
         hat,
         Problem.EPSILON * problem.points().trace() * largestInverse

@@ -11,6 +11,7 @@ import dev.leverage.internal.solver.Factorization;
 import dev.leverage.internal.solver.Problem;
 import dev.leverage.internal.solver.Solver;
 import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,7 +42,7 @@ final class KalmanSmoother implements Factorization {
   private final double[] fromRight;
 
   /** Like {@link #fromLeft}, and made for the first query. */
-  private double @Nullable [] explainedFromLeft;
+  private final AtomicReference<double @Nullable []> explainedFromLeft = new AtomicReference<>();
 
   /** Made for the first minimising function. */
   private @Nullable Factorization denseFit;
@@ -144,12 +145,12 @@ final class KalmanSmoother implements Factorization {
 
   @Override
   public double[] explained(Job job, PointSet queries) {
-    if (explainedFromLeft == null) {
-      double[] made = new double[fromLeft.length];
-      passForward(job, made);
-      explainedFromLeft = made;
+    double[] known = explainedFromLeft.get();
+    double[] left = known == null ? new double[fromLeft.length] : known;
+    if (known == null) {
+      passForward(job, left);
+      explainedFromLeft.set(left);
     }
-    double[] left = explainedFromLeft;
     return map(
         job,
         "answering queries",

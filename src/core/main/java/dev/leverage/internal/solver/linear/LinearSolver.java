@@ -2,6 +2,7 @@ package dev.leverage.internal.solver.linear;
 
 import dev.leverage.internal.kernel.PointSet;
 import dev.leverage.internal.model.LinearFunction;
+import dev.leverage.internal.model.LinearVariance;
 import dev.leverage.internal.model.RidgeFit;
 import dev.leverage.internal.model.ScoreEstimate;
 import dev.leverage.internal.runtime.Cost;
@@ -98,7 +99,10 @@ public final class LinearSolver implements Solver {
   @Override
   public RidgeFit regress(Job job, double[] y, boolean intercept, boolean diagonal) {
     PointSet design = design();
-    TallSvd svd = new TallSvd(job, design, hasIntercept || intercept, mu, y);
+    // Centred targets keep the digits of small residuals.
+    double mean = hasIntercept || intercept ? points.weightedMean(y) : 0;
+    double[] centred = Arrays.stream(y).map(target -> target - mean).toArray();
+    TallSvd svd = new TallSvd(job, design, hasIntercept || intercept, mu, centred);
     check(job, svd, design, hasIntercept || intercept);
     double[] beta = svd.coefficients();
     int d = centres.length;
@@ -106,10 +110,22 @@ public final class LinearSolver implements Solver {
     // About the mean the sum does not cancel, however far the data lies from 0.
     double[] origin =
         IntStream.range(0, d).mapToDouble(c -> centres[c] + svd.centre(c) * units[c]).toArray();
-    LinearFunction function = new LinearFunction(slopes, origin, beta.length > d ? beta[d] : 0);
+    LinearFunction function =
+        new LinearFunction(slopes, origin, beta.length > d ? mean + beta[d] : 0);
     double[] residuals = function.at(job, points);
     Arrays.setAll(residuals, i -> y[i] - residuals[i]);
-    return new RidgeFit(function, diagonal ? svd.scores(job) : null, residuals, new int[0]);
+    if (!diagonal) {
+      return new RidgeFit(function, null);
+    }
+    // A design of rank 0 has the variance 0.
+    double[][] roots = new double[Math.max(1, svd.rank())][d + 1];
+    for (int k = 0; k < svd.rank(); k++) {
+      for (int c = 0; c < beta.length; c++) {
+        roots[k][c] = svd.whitener(c, k) / (c < d ? units[c] : 1);
+      }
+    }
+    return new RidgeFit(
+        function, new LinearVariance(roots, origin), svd.scores(job), residuals, new int[0]);
   }
 
   private PointSet design() {

@@ -147,6 +147,11 @@ final class TallSvd {
     return vt[k + c * width];
   }
 
+  /** The weight of centred column c in column k of U. */
+  double whitener(int c, int k) {
+    return whitener[c + k * width] / norms[c];
+  }
+
   /** The hat values |U_i|^2. */
   HatDiagonal scores(Job job) {
     HatDiagonal hat = new HatDiagonal(points.size());

@@ -11,6 +11,7 @@ import dev.leverage.internal.solver.Solver;
 import dev.leverage.internal.task.KernelFamily;
 import dev.leverage.internal.task.KernelSpec;
 import dev.leverage.internal.task.Lambda;
+import dev.leverage.internal.task.ModelHeader;
 import dev.leverage.internal.task.SolverChoice;
 import dev.leverage.internal.task.TrainingSet;
 import dev.leverage.internal.task.WeightedPoints;
@@ -94,7 +95,13 @@ public final class BandwidthSearch {
               open ? data.withLengthScales(search.kernel(rung).lengthScales()) : data;
           double ridge = search.lambda(job.silent(), rung, chosen.points());
           return new ChristoffelFunction(
-              dispatcher, job, chosen, ridge, choice.solver(chosen, ridge), choice.seed());
+              ModelHeader.DENSITY,
+              dispatcher,
+              job,
+              chosen,
+              ridge,
+              choice.solver(chosen, ridge),
+              choice.seed());
         });
   }
 

@@ -1,29 +1,32 @@
 package dev.leverage.internal.task.density;
 
-import dev.leverage.internal.backend.Arena;
-import dev.leverage.internal.backend.BufferPool;
 import dev.leverage.internal.kernel.MedianDeviation;
 import dev.leverage.internal.kernel.PointSet;
-import dev.leverage.internal.runtime.Cost;
+import dev.leverage.internal.model.Whitening;
 import dev.leverage.internal.runtime.Dispatcher;
 import dev.leverage.internal.runtime.Job;
 import dev.leverage.internal.runtime.JobReport;
+import dev.leverage.internal.runtime.Resident;
 import dev.leverage.internal.solver.Factorization;
 import dev.leverage.internal.solver.Problem;
 import dev.leverage.internal.solver.Solver;
 import dev.leverage.internal.spectral.DensityMap;
 import dev.leverage.internal.spectral.SpectralModel;
+import dev.leverage.internal.store.Archive;
 import dev.leverage.internal.task.KernelSpec;
 import dev.leverage.internal.task.Lambda;
+import dev.leverage.internal.task.ModelHeader;
+import dev.leverage.internal.task.Placement;
+import dev.leverage.internal.task.SavedFits;
 import dev.leverage.internal.task.SolverChoice;
 import dev.leverage.internal.task.SpectralTask;
 import dev.leverage.internal.task.TrainingSet;
 import dev.leverage.internal.task.WeightedPoints;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.BiFunction;
-import java.util.function.Function;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,38 +43,64 @@ public final class ChristoffelFunction implements AutoCloseable {
 
   private static final double LARGEST_QUIET_ERROR = 0.1;
 
-  private final Dispatcher dispatcher;
-  private final BufferPool pool;
-  private final Arena arena;
-  private final Factorization factorization;
+  /** What holds for every density. The error is that of an approximation, or 0. */
+  private record DensityCheck(List<String> warnings, double error) {}
+
+  private final String kind;
+  private final Placement placement;
+  private final PointSet input;
   private final Problem problem;
-  private final TrainingSet data;
-  private final Solver solver;
-  private final KernelSpec kernel;
-  private final JobReport report;
   private final long seed;
+  private final Resident<Factorization> fit;
+  private final JobReport report;
 
-  /** The warnings for every density, or null before the first. Used within jobs only. */
-  private @Nullable List<String> densityWarnings;
-
-  private double densityError;
+  /** Made for the first density. */
+  private volatile @Nullable DensityCheck check;
 
   /** Called from within a job. */
   ChristoffelFunction(
-      Dispatcher dispatcher, Job job, TrainingSet data, double lambda, Solver solver, long seed) {
-    this.dispatcher = dispatcher;
+      String kind,
+      Dispatcher dispatcher,
+      Job job,
+      TrainingSet data,
+      double lambda,
+      Solver solver,
+      long seed) {
+    this.kind = kind;
     this.seed = seed;
-    this.data = data;
-    this.solver = solver;
+    placement = data.placement();
+    input = data.input();
     problem = data.problem(lambda);
-    pool = job.pool();
-    kernel = data.kernel();
-    try (Arena building = job.arena()) {
-      factorization = solver.fit(job, building);
-      report = data.report(job);
-      arena = building.keep();
-    }
-    dispatcher.resources().retain(arena, this);
+    fit = solver.keep(dispatcher, job);
+    report = data.report(job);
+  }
+
+  /** Loads a saved one. */
+  public ChristoffelFunction(Dispatcher dispatcher, ModelHeader header, Archive archive) {
+    kind = header.kind();
+    placement = header.placement();
+    report = header.report();
+    seed = archive.settings().whole("seed");
+    problem = Problem.read(archive, placement.function());
+    input =
+        archive.has("unwhitened")
+            ? PointSet.read(archive, "unwhitened", dimension())
+            : problem.points();
+    fit = SavedFits.factorization(dispatcher, problem, archive);
+  }
+
+  public void save(Path file, List<String> columns, Map<String, String> attributes) {
+    new ModelHeader(kind, placement, report, columns, attributes)
+        .save(
+            file,
+            archive -> {
+              archive.settings().put("lambda", lambda()).put("seed", seed);
+              problem.store(archive);
+              fit.value().store(archive);
+              if (placement.scaling() instanceof Whitening) {
+                input.store(archive, "unwhitened");
+              }
+            });
   }
 
   public static ChristoffelFunction fit(
@@ -86,27 +115,30 @@ public final class ChristoffelFunction implements AutoCloseable {
     Solver solver = choice.solver(data, lambda);
     return dispatcher.run(
         solver.cost(),
-        job -> new ChristoffelFunction(dispatcher, job, data, lambda, solver, choice.seed()));
+        job ->
+            new ChristoffelFunction(
+                ModelHeader.CHRISTOFFEL, dispatcher, job, data, lambda, solver, choice.seed()));
   }
 
   public LeverageAnswer leverage(PointSet queries) {
-    return query(
+    return fit.query(
         queries.size(),
         (job, fitted) -> {
-          double[] values = explained(job, fitted, problem, data.scaling().place(queries));
-          Arrays.setAll(values, i -> (1 - values[i]) * kernel.variance() / problem.lambda());
+          double[] values = explained(job, fitted, problem, placement.place(queries));
+          Arrays.setAll(
+              values, i -> (1 - values[i]) * placement.kernel().variance() / problem.lambda());
           return new LeverageAnswer(values, reportWith(job));
         });
   }
 
   public DensityAnswer density(PointSet queries) {
-    return query(
+    return fit.query(
         queries.size(),
         (job, fitted) -> {
-          double[] explained = explained(job, fitted, problem, data.scaling().place(queries));
-          SpectralModel spectrum = kernel.spectrum(dimension());
+          double[] explained = explained(job, fitted, problem, placement.place(queries));
+          SpectralModel spectrum = placement.kernel().spectrum(dimension());
           double[] logs = logDensities(job, spectrum, problem.lambda(), explained);
-          Arrays.setAll(logs, i -> logs[i] + data.scaling().logDeterminant());
+          Arrays.setAll(logs, i -> logs[i] + placement.scaling().logDeterminant());
           // C - λ / k(0) is e / (1 - e) times μ, in units of the largest weight.
           double half = problem.points().trace() / problem.size() / 2;
           boolean[] inSupport = new boolean[logs.length];
@@ -120,17 +152,16 @@ public final class ChristoffelFunction implements AutoCloseable {
   }
 
   public double[] minimizer(PointSet z, PointSet at) {
-    return query(
-        0,
-        (job, fitted) -> fitted.minimizer(job, data.scaling().place(z), data.scaling().place(at)));
+    return fit.extend(
+        (job, fitted) -> fitted.minimizer(job, placement.place(z), placement.place(at)));
   }
 
   public int dimension() {
-    return problem.points().dimension();
+    return placement.dimension();
   }
 
   public KernelSpec kernel() {
-    return data.usedKernel();
+    return placement.usedKernel();
   }
 
   public double lambda() {
@@ -143,7 +174,7 @@ public final class ChristoffelFunction implements AutoCloseable {
 
   @Override
   public void close() {
-    dispatcher.resources().release(arena);
+    fit.close();
   }
 
   /** The explained shares, of which each leaves some digits in its complement. */
@@ -165,27 +196,33 @@ public final class ChristoffelFunction implements AutoCloseable {
         done -> job.progress("solving for the density", done));
   }
 
-  private void checkDensity(Job job, Factorization fitted, SpectralModel spectrum) {
-    if (densityWarnings == null) {
-      Job quiet = job.silent();
-      Probes probes = new Probes(problem.points(), seed);
-      double[] explained = explained(quiet, fitted, problem, probes.points());
-      double[] logs = logDensities(quiet, spectrum, problem.lambda(), explained);
-      if (fitted.error() > 0) {
-        // The density follows the explained share, which can be far smaller than the leverage.
-        double[] lower =
-            Arrays.stream(explained)
-                .map(e -> e + (1 - e) * Math.min(0.5, fitted.error()))
-                .toArray();
-        double[] moved = logDensities(quiet, spectrum, problem.lambda(), lower);
-        Arrays.setAll(moved, i -> Math.expm1(moved[i] - logs[i]));
-        densityError = MedianDeviation.of(moved).centre();
-      }
-      densityWarnings =
-          new DensityWarnings(data, problem, probes, seed)
-              .of(quiet, spectrum.logVariance(), explained, logs);
+  private DensityCheck measure(Job quiet, Factorization fitted, SpectralModel spectrum) {
+    Probes probes = new Probes(problem.points(), seed);
+    double[] explained = explained(quiet, fitted, problem, probes.points());
+    double[] logs = logDensities(quiet, spectrum, problem.lambda(), explained);
+    double error = 0;
+    if (fitted.error() > 0) {
+      // The density follows the explained share, which can be far smaller than the leverage.
+      double[] lower =
+          Arrays.stream(explained).map(e -> e + (1 - e) * Math.min(0.5, fitted.error())).toArray();
+      double[] moved = logDensities(quiet, spectrum, problem.lambda(), lower);
+      Arrays.setAll(moved, i -> Math.expm1(moved[i] - logs[i]));
+      error = MedianDeviation.of(moved).centre();
     }
-    densityWarnings.forEach(job.log()::warn);
+    return new DensityCheck(
+        new DensityWarnings(input, problem, probes, seed)
+            .of(quiet, spectrum.logVariance(), explained, logs),
+        error);
+  }
+
+  private void checkDensity(Job job, Factorization fitted, SpectralModel spectrum) {
+    DensityCheck known = check;
+    if (known == null) {
+      known = measure(job.silent(), fitted, spectrum);
+      check = known;
+    }
+    known.warnings().forEach(job.log()::warn);
+    double densityError = known.error();
     if (densityError > 0) {
       String error =
           String.format(
@@ -202,27 +239,5 @@ public final class ChristoffelFunction implements AutoCloseable {
 
   private JobReport reportWith(Job job) {
     return report.then(job.report());
-  }
-
-  /**
-   * Queries that outweigh the fit choose their own device, and fit again there if it is another.
-   */
-  private <T> T query(int count, BiFunction<Job, Factorization, T> work) {
-    Function<Job, T> answer =
-        job -> {
-          if (!dispatcher.resources().retains(arena)) {
-            throw new IllegalStateException("the fit is closed");
-          }
-          if (job.pool().equals(pool)) {
-            return work.apply(job, factorization);
-          }
-          try (Arena visiting = job.arena()) {
-            return work.apply(job, solver.fit(job, visiting));
-          }
-        };
-    double flops = solver.queryFlops() * count;
-    return flops > 2 * solver.cost().flops()
-        ? dispatcher.run(solver.cost().plus(Cost.of(flops)), answer)
-        : dispatcher.runOn(pool, answer);
   }
 }

@@ -6,7 +6,6 @@ import dev.leverage.internal.runtime.Job;
 import dev.leverage.internal.solver.Problem;
 import dev.leverage.internal.task.Features;
 import dev.leverage.internal.task.SolverChoice;
-import dev.leverage.internal.task.TrainingSet;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -34,14 +33,15 @@ final class DensityWarnings {
 
   private static final double MOST_EXCESS = 4;
 
-  private final TrainingSet data;
+  private final PointSet input;
   private final Problem problem;
   private final Probes probes;
   private final long seed;
   private final List<String> warnings = new ArrayList<>();
 
-  DensityWarnings(TrainingSet data, Problem problem, Probes probes, long seed) {
-    this.data = data;
+  /** {@code input} is the problem's points before any whitening. */
+  DensityWarnings(PointSet input, Problem problem, Probes probes, long seed) {
+    this.input = input;
     this.problem = problem;
     this.probes = probes;
     this.seed = seed;
@@ -91,8 +91,8 @@ final class DensityWarnings {
 
   /** Warns of points that lie in a flat, and returns false where they surely do. */
   private boolean checkExistence(Job job) {
-    int d = data.input().dimension();
-    double[] deviations = data.input().deviations();
+    int d = input.dimension();
+    double[] deviations = input.deviations();
     List<Integer> constant = IntStream.range(0, d).filter(c -> deviations[c] == 0).boxed().toList();
     if (!constant.isEmpty()) {
       warnings.add(
@@ -100,7 +100,7 @@ final class DensityWarnings {
               + (constant.size() == 1 ? " is" : " are")
               + " constant, so the points have no density and the estimate's scale is arbitrary");
     }
-    PointSet draws = new Probes(data.input(), seed, DRAWS).points();
+    PointSet draws = new Probes(input, seed, DRAWS).points();
     if (d == 1 || !SolverChoice.canWhiten(draws, warnings::add)) {
       return constant.isEmpty();
     }

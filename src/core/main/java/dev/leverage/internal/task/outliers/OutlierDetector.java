@@ -5,7 +5,6 @@ import dev.leverage.internal.kernel.PointSet;
 import dev.leverage.internal.runtime.Cost;
 import dev.leverage.internal.runtime.Dispatcher;
 import dev.leverage.internal.runtime.Job;
-import dev.leverage.internal.runtime.JobReport;
 import dev.leverage.internal.solver.Factorization;
 import dev.leverage.internal.solver.Problem;
 import dev.leverage.internal.solver.Solver;
@@ -19,8 +18,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntPredicate;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Ranks and flags the rows that the others explain least. All comparisons are of {@link
@@ -33,17 +30,6 @@ public final class OutlierDetector {
 
   public static final double LAMBDA = 0.01;
 
-  /** The rows in the user's order. Only queries have p-values. */
-  @SuppressWarnings("ArrayRecordComponent") // passed along, never compared
-  public record Ranking(
-      double[] scores,
-      int[] ranks,
-      boolean[] flags,
-      double @Nullable [] pValues,
-      KernelSpec kernel,
-      double lambda,
-      JobReport report) {}
-
   /** The share of the rows that the second fit keeps. */
   private static final double KEPT = 0.8;
 
@@ -52,15 +38,6 @@ public final class OutlierDetector {
    * share of the rows passes lambda, so only a blunt fit sees that a large one lies apart.
    */
   private static final double BLUNTER = 100;
-
-  /** Values this close differ by rounding alone. */
-  private static final double TIE = 1e-10;
-
-  /** The p-value at or below which a query is flagged. */
-  private static final double LEVEL = 0.01;
-
-  /** A query that would move by fewer standard deviations than this is not scored again. */
-  private static final double SMALLEST_MOVE = 0.02;
 
   private final Dispatcher dispatcher;
   private final TrainingSet data;
@@ -102,17 +79,23 @@ public final class OutlierDetector {
           PointSet.scatter(parts.get(0), kept, own);
           PointSet.scatter(parts.get(1), dropped, own);
           long varying = Arrays.stream(points.deviations()).filter(s -> s > 0).count();
-          double fence = Outlyingness.fence(own, (int) Math.max(1, varying));
-          job.log().note("flagged above the score " + leverage(fence));
+          int dimension = (int) Math.max(1, varying);
+          double fence = Outlyingness.fence(own, dimension);
           double[] all = data.spread(own, parts.get(2));
-          return result(job, all, i -> all[i] > fence, null);
+          return Ranking.ofOwnRows(
+              all,
+              fence,
+              Outlyingness.shareApart(own, dimension),
+              data.usedKernel(),
+              problem.lambda(),
+              data.report(job));
         });
   }
 
   /** How many of these falling values to set aside. Equal rows stay on one side. */
   private static int cut(double[] falling) {
     int n = falling.length;
-    IntPredicate splitsTie = k -> k > 0 && k < n && falling[k - 1] - falling[k] < TIE;
+    IntPredicate splitsTie = k -> k > 0 && k < n && falling[k - 1] - falling[k] < Outlyingness.TIE;
     int before = n - (int) Math.ceil(KEPT * n);
     int after = before;
     while (splitsTie.test(after)) {
@@ -124,44 +107,29 @@ public final class OutlierDetector {
     return after <= n / 2 ? after : before;
   }
 
-  /**
-   * A p-value needs the query to be treated as the clean rows are. They helped to set the scaling,
-   * so the query is also scored as if it had, and the larger of its two p-values counts.
-   */
+  /** Scores queries against these rows, which are taken as clean. */
   public Ranking ofQueries(PointSet queries) {
-    PointSet at = data.scaling().place(queries);
-    double[] units = data.scaling().units();
-    double[][] columns = new double[units.length][at.size()];
-    int[] moved = IntStream.range(0, at.size()).filter(i -> move(at, i, units, columns)).toArray();
-    PointSet included = new PointSet(columns, null).select(moved);
+    QueryProbe probe = new QueryProbe(data.placement(), queries);
     Solver solver = choice.solver(problem);
     return dispatcher.run(
-        solver.cost().plus(Cost.of(solver.queryFlops() * at.size())),
+        solver.cost().plus(Cost.of(solver.queryFlops() * queries.size())),
         job -> {
-          List<double[]> parts = outlyingness(job, problem, List.of(at, included));
-          double[] least = parts.get(1).clone();
-          for (int k = 0; k < moved.length; k++) {
-            least[moved[k]] = Math.min(least[moved[k]], parts.get(2)[k]);
-          }
-          double[] pValues = Outlyingness.pValues(parts.get(0), least);
-          double level = Math.max(LEVEL, 1.0 / (problem.size() + 1));
-          job.log().note("flagged at a p-value of " + level + " or less");
-          return result(job, parts.get(1), i -> pValues[i] <= level, pValues);
+          List<double[]> parts = outlyingness(job, problem, List.of(probe.points(), probe.moved()));
+          return probe.rank(
+              Outlyingness.sorted(parts.get(0)),
+              parts.get(1),
+              parts.get(2),
+              problem.lambda(),
+              data.report(job));
         });
   }
 
-  /**
-   * Stores query i as if the scaling had been learnt from it too, and tells whether that matters.
-   */
-  private boolean move(PointSet at, int i, double[] units, double[][] into) {
-    double[] query = at.point(i);
-    double[] included = data.scaling().asIfIncluded(query);
-    double squares = 0;
-    for (int c = 0; c < query.length; c++) {
-      into[c][i] = included[c];
-      squares += Math.pow((included[c] - query[c]) / units[c], 2);
-    }
-    return Math.sqrt(squares) > SMALLEST_MOVE;
+  /** Keeps the fit of these rows, for any number of later queries. */
+  public FittedDetector fit() {
+    Solver solver = choice.solver(problem);
+    return dispatcher.run(
+        solver.cost().times(1.5),
+        job -> new FittedDetector(dispatcher, job, data, problem, solver));
   }
 
   /**
@@ -178,28 +146,5 @@ public final class OutlierDetector {
       parts.add(0, Outlyingness.leftOut(fitOf, fitted.scores(job).hat()));
       return parts;
     }
-  }
-
-  private double leverage(double outlyingness) {
-    return Outlyingness.residual(outlyingness) * data.kernel().variance() / problem.lambda();
-  }
-
-  private Ranking result(
-      Job job, double[] outlyingness, IntPredicate flagged, double @Nullable [] pValues) {
-    int[] order = Outlyingness.falling(outlyingness);
-    int[] ranks = new int[order.length];
-    boolean[] flags = new boolean[order.length];
-    for (int i = 0; i < order.length; i++) {
-      ranks[order[i]] = i + 1;
-      flags[i] = flagged.test(i);
-    }
-    return new Ranking(
-        Arrays.stream(outlyingness).map(this::leverage).toArray(),
-        ranks,
-        flags,
-        pValues,
-        data.usedKernel(),
-        problem.lambda(),
-        data.report(job));
   }
 }

@@ -11,11 +11,17 @@ import java.util.Arrays;
  * far points apart where s has reached its ceiling.
  */
 final class Outlyingness {
+  /** Values this close differ by rounding alone. */
+  static final double TIE = 1e-10;
+
   /** Keeps differences finite where nothing, or everything, is explained. */
   private static final double LARGEST = 700;
 
   /** A left-out row's 1 - r comes from a subtraction, so past this value it is mostly rounding. */
   private static final double RESOLVED = 25;
+
+  /** The rim of an even bulk in d dimensions lies less than this, over d, above the median. */
+  private static final double RIM = 5;
 
   private Outlyingness() {}
 
@@ -69,19 +75,27 @@ final class Outlyingness {
     int last = sorted.length - 1;
     double lower = sorted[last / 4];
     double upper = sorted[(int) (3L * last / 4)];
-    return Math.max(upper + 1.5 * (upper - lower), sorted[last / 2] + 5.0 / dimension);
+    return Math.max(upper + 1.5 * (upper - lower), sorted[last / 2] + RIM / dimension);
+  }
+
+  /**
+   * The share of the values whose odds are over twice the median's, and that pass the fence's least
+   * height. Where it is large, Q3 lies among those rows, and Tukey's fence beyond them all.
+   */
+  static double shareApart(double[] values, int dimension) {
+    double limit = sorted(values)[(values.length - 1) / 2] + Math.max(Math.log(2), RIM / dimension);
+    return (double) Arrays.stream(values).filter(value -> value > limit).count() / values.length;
   }
 
   /** (1 + the number of clean values at least as large as the query's) / (n + 1). */
-  static double[] pValues(double[] clean, double[] queries) {
-    double[] sorted = sorted(clean);
-    double total = clean.length + 1.0;
+  static double[] pValues(double[] sorted, double[] queries) {
+    double total = sorted.length + 1.0;
     return Arrays.stream(queries)
         .map(value -> (total - Quickselect.countBelow(sorted, Math.min(value, RESOLVED))) / total)
         .toArray();
   }
 
-  private static double[] sorted(double[] values) {
+  static double[] sorted(double[] values) {
     double[] sorted = values.clone();
     Arrays.sort(sorted);
     return sorted;

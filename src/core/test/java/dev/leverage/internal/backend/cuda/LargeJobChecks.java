@@ -44,6 +44,9 @@ class LargeJobChecks {
   private static final int D = 8;
   private static final Kernel KERNEL = Kernel.matern(1.5, 2);
 
+  /** A dry run reads 1 for every sum, which makes a valid score only with a small ridge. */
+  private static final double RIDGE = 0.1;
+
   private Engine engine;
 
   @BeforeEach
@@ -63,7 +66,7 @@ class LargeJobChecks {
   private Map<String, Double> scores(int n, String... counts) {
     Points points = Points.of(Cases.normal(n, D, n));
     return during(
-        () -> assertEquals(n, engine.scores(points, KERNEL, 1e-4).values().length), counts);
+        () -> assertEquals(n, engine.scores(points, KERNEL, RIDGE / n).values().length), counts);
   }
 
   /** The launches and waits in the scores of this many problems of 64 points. */
@@ -176,7 +179,7 @@ class LargeJobChecks {
       Probe.takeCount("cuMemAlloc_v2");
       Probe.takeCount("peak bytes");
       try {
-        engine.scores(Points.of(Cases.normal(n, 2, n)), Kernel.laplace(1), 1);
+        engine.scores(Points.of(Cases.normal(n, 2, n)), Kernel.laplace(1), RIDGE / n);
         // cuBLAS and cuSOLVER load their code on first use.
         assertTrue(Probe.takeCount("peak bytes") < (80L << 30) - (480 << 20), "n = " + n);
         fitted++;

@@ -1,4 +1,4 @@
-package dev.leverage.cli.io;
+package dev.leverage.internal.store;
 
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
@@ -98,7 +98,7 @@ public final class AtomicFile {
   }
 
   private static String failure(Path path, IOException e) {
-    return "cannot write " + Messages.path(path) + ": " + Messages.cause(e);
+    return "cannot write " + SafeText.path(path) + ": " + SafeText.cause(e);
   }
 
   /**

@@ -1,0 +1,74 @@
+package dev.leverage.cli;
+
+import dev.leverage.Detector;
+import dev.leverage.FeatureMap;
+import dev.leverage.Fit;
+import dev.leverage.Model;
+import dev.leverage.ModelInfo;
+import dev.leverage.Outliers;
+import dev.leverage.Regression;
+import dev.leverage.cli.io.Layout;
+import dev.leverage.cli.io.Output;
+import dev.leverage.cli.io.Table;
+import dev.leverage.cli.io.TableOptions;
+import java.nio.file.Path;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    description = "What a saved model says of new rows, as --at would have given it.",
+    footer = "  leverage apply model.zip new.csv -o results.csv")
+final class ApplyCommand extends Subcommand {
+  @Parameters(index = "0", paramLabel = "MODEL", description = "A file that --save wrote.")
+  private Path path = Path.of("");
+
+  @Parameters(
+      index = "1",
+      paramLabel = "FILE",
+      description = "A text table or a .npy array, or - for standard input.")
+  private String file = "-";
+
+  @Mixin private final EngineOptions engineOptions = new EngineOptions();
+  @Mixin private final TableOptions tableOptions = new TableOptions();
+  @Mixin private final OutputOption outputOption = new OutputOption();
+
+  @Override
+  void run() {
+    Output output = outputOption.open();
+    ModelInfo info = ModelInfo.read(path);
+    Table training = Layout.of(info);
+    Table queries = tableOptions.readForModel(file, training, Report::line);
+    Answers answers =
+        engineOptions.compute(
+            engine -> {
+              try (Model model = engine.load(path, Model.class)) {
+                return answer(model, info, queries);
+              }
+            });
+    Report.ofModel(info, answers.provenance(), training.featureNames());
+    output.write(answers.columns());
+  }
+
+  private static Answers answer(Model model, ModelInfo info, Table queries) {
+    if (model instanceof Regression fit) {
+      return Answers.ofRegression(fit, queries, info.attributes().containsKey(Answers.DIAGNOSTICS));
+    }
+    if (model instanceof Detector detector) {
+      Outliers outliers = detector.outliers(Answers.points(queries));
+      String share = info.attributes().get(Answers.CONTAMINATION);
+      return Answers.ofOutliers(
+          share == null
+              ? outliers
+              : outliers.withContamination(Numbers.list("the model's contamination", share)[0]),
+          queries,
+          true);
+    }
+    if (model instanceof FeatureMap map) {
+      return Answers.ofFeatures(map, queries);
+    }
+    return info.kind().equals("density")
+        ? Answers.ofDensity((Fit) model, queries)
+        : Answers.ofLeverage((Fit) model, queries);
+  }
+}

@@ -1,0 +1,44 @@
+package dev.leverage.cli;
+
+import dev.leverage.ModelInfo;
+import dev.leverage.Provenance;
+import dev.leverage.cli.io.Layout;
+import dev.leverage.internal.store.SafeText;
+import java.nio.file.Path;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    description = "A saved model's kind, settings, columns, format version and provenance.",
+    footer = "  leverage inspect model.zip")
+final class InspectCommand extends Subcommand {
+  @Parameters(index = "0", paramLabel = "MODEL", description = "A file that --save wrote.")
+  private Path path = Path.of("");
+
+  @Override
+  void run() {
+    ModelInfo info = ModelInfo.read(path);
+    List<String> features = Layout.of(info).featureNames();
+    print("kind", info.kind());
+    print("format version", info.formatVersion());
+    print("columns", String.join(", ", features));
+    print("kernel", info.kernel());
+    info.settings()
+        .forEach(
+            (key, value) -> {
+              if (!key.equals("kernel")) {
+                print(key, value);
+              }
+            });
+    info.attributes().forEach(InspectCommand::print);
+    Provenance made = info.provenance();
+    print("made on", made.backend() + " (" + made.device() + ")");
+    made.notes().forEach(note -> print("note", Report.named(note, features)));
+    made.warnings().forEach(warning -> print("warning", Report.named(warning, features)));
+  }
+
+  private static void print(String key, Object value) {
+    System.out.println(SafeText.safe(key + ": " + value, Integer.MAX_VALUE));
+  }
+}

@@ -1,0 +1,77 @@
+package dev.leverage.cli.plot;
+
+import java.awt.Color;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
+
+/** The scores of rows, in the order of the file and from the highest down. */
+public final class ScorePictures {
+  private ScorePictures() {}
+
+  /** Leverage scores, against the usual mark of twice their mean. */
+  public static List<Panel> ofScores(IntToLongFunction number, double[] scores) {
+    double mark = 2 * Arrays.stream(scores).average().orElseThrow();
+    double[] rising = Arrays.stream(scores).sorted().toArray();
+    int n = scores.length;
+    double[] shares = new double[n + 1];
+    for (int k = 1; k <= n; k++) {
+      shares[k] = shares[k - 1] + (mark > 0 ? 200 * rising[n - k] / (mark * n) : 0);
+    }
+    int[] drawn =
+        IntStream.rangeClosed(0, 1000)
+            .map(k -> (int) Math.round(n * Math.pow(k / 1000.0, 2)))
+            .distinct()
+            .toArray();
+    Panel curve =
+        new Panel(
+                Scatter.WIDTH,
+                Scatter.HEIGHT,
+                "Where the leverage lies",
+                "percent of the rows, from the highest score",
+                "percent of the sum of the scores")
+            .legendBelow()
+            .across(0, 100);
+    curve.chart().getStyler().setXAxisTickMarkSpacingHint(100);
+    curve.line(
+        "these scores",
+        Arrays.stream(drawn).mapToDouble(k -> 100.0 * k / n).toArray(),
+        Arrays.stream(drawn).mapToDouble(k -> shares[k]).toArray(),
+        Panel.COLOURS.get(0));
+    curve.guide("equal scores", new double[] {0, 100}, new double[] {0, 100}, Color.GRAY);
+    return List.of(
+        new Scatter("Leverage of each row", "row", numbers(number, n), "score", scores)
+            .dots("rows", Panel.COLOURS.get(0), i -> scores[i] <= mark)
+            .dots("high leverage", Panel.COLOURS.get(1), i -> scores[i] > mark)
+            .level("twice the mean", mark)
+            .numbers(number, i -> scores[i] - mark)
+            .panel(),
+        curve);
+  }
+
+  /** Outlier scores, with the flagged rows set off. */
+  public static List<Panel> ofOutliers(
+      IntToLongFunction number, double[] scores, int[] ranks, boolean[] flags) {
+    Scatter byRow =
+        new Scatter(
+            "Outlier score of each row", "row", numbers(number, scores.length), "score", scores);
+    Scatter byRank =
+        new Scatter(
+            "Scores from the highest down",
+            "rank",
+            Arrays.stream(ranks).asDoubleStream().toArray(),
+            "score",
+            scores);
+    for (Scatter scatter : List.of(byRow, byRank)) {
+      scatter
+          .dots("not flagged", Panel.COLOURS.get(0), i -> !flags[i])
+          .dots("flagged", Panel.COLOURS.get(1), i -> flags[i]);
+    }
+    return List.of(byRow.numbers(number, i -> scores[i]).panel(), byRank.panel());
+  }
+
+  private static double[] numbers(IntToLongFunction number, int n) {
+    return IntStream.range(0, n).mapToLong(number).asDoubleStream().toArray();
+  }
+}

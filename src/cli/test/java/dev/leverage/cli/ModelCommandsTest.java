@@ -1,0 +1,190 @@
+package dev.leverage.cli;
+
+import static dev.leverage.testing.Checks.assertClose;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.leverage.testing.Cases;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import javax.imageio.ImageIO;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Saving and applying models, and the commands that use a fit. */
+class ModelCommandsTest {
+  private static final String REACTOR = "examples/reactor.csv --max-rows 80";
+  private static final String NEW = "examples/reactor-new.csv";
+  private static final Path VERSION_1 = Path.of("src/cli/test/resources/models/1");
+
+  @TempDir Path folder;
+
+  private Path model() {
+    return folder.resolve("model.zip");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "regress --target yield --standardize --diagnostics",
+        "regress --target yield --kernel linear --intercept",
+        "outliers --exclude yield --contamination 0.3",
+        "density --exclude yield",
+        "christoffel --columns minutes,temperature --whiten",
+        "features --exclude yield --landmarks 5 --standardize"
+      })
+  void applyGivesWhatAtWould(String command) {
+    Cli direct = Cli.run(command, REACTOR, "--at", NEW, "--save", model());
+    assertTrue(direct.header().startsWith("row,"));
+    assertEquals(direct.out(), Cli.run(command, REACTOR, "--at", NEW).out());
+    assertEquals(direct.out(), Cli.run("apply", model(), NEW).out());
+    assertEquals(
+        Cli.run(command, REACTOR).out(), Cli.run(command, REACTOR, "--save", model()).out());
+    assertEquals(direct.out(), Cli.run("apply", model(), NEW).out());
+    assertEquals(
+        "kind: " + command.split(" ", -1)[0].replace("regress", "regression"),
+        Cli.run("inspect", model()).header());
+  }
+
+  @Test
+  void columnsAreMatchedByNameOrPosition() {
+    Path training = Cli.file(folder, "a.csv", "id,a,b", "x,0,0", "y,1,5", "z,3,1");
+    assertEquals("row,score", Cli.run("scores", training, "--save", model()).header());
+    double[] expected =
+        Cli.run("christoffel", training, "--at", Cli.file(folder, "q.csv", "a,b", "1,2"))
+            .column("leverage");
+    for (String[] lines : new String[][] {{"b,note,a", "2,hi,1"}, {"1,2"}, {"9,1,2"}}) {
+      assertArrayEquals(
+          expected, Cli.run("apply", model(), Cli.file(folder, "q.csv", lines)).column("leverage"));
+    }
+    Cli.run("apply", model(), Cli.file(folder, "q.csv", "a,c", "1,2"))
+        .failed(2, "no column is named 'b'");
+    Cli.run("apply", training, model()).failed(2, "no model file");
+    Cli.run("scores", training, "--tolerance 0.1 --save", model()).failed(2, "--tolerance");
+    Cli.run("scores", training, "--save", folder.resolve("none/model.zip"))
+        .failed(2, "cannot write");
+  }
+
+  /**
+   * These files and their answers were written by the first release that saved models. They stay.
+   */
+  @Test
+  void filesOfVersion1GiveTheirAnswers() throws IOException {
+    List<Path> models;
+    try (Stream<Path> files = Files.list(VERSION_1)) {
+      models = files.filter(file -> file.toString().endsWith(".zip")).toList();
+    }
+    assertEquals(10, models.size());
+    for (Path file : models) {
+      Cli expected =
+          new Cli(0, Files.readString(Path.of(file.toString().replace(".zip", ".csv"))), "");
+      Cli got = Cli.run("apply", file, VERSION_1.resolve("queries.txt"));
+      for (String column : expected.header().split(",", -1)) {
+        if (column.equals("outlier") || column.equals("in_support")) {
+          assertEquals(expected.cells(column), got.cells(column), file::toString);
+        } else {
+          assertClose(expected.column(column), got.column(column), 1e-8);
+        }
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "--seed 1",
+        "--lambda 0.01",
+        "--whiten --kernel gaussian",
+        "--length-scale median",
+        "--kernel linear"
+      })
+  void theChoicesOfAutoCanBeTypedBack(String options) {
+    Cli auto = Cli.run("regress", REACTOR, "--target yield --auto", options);
+    String flags = auto.err().split("In place of --auto: ", -1)[1].strip();
+    assertClose(
+        auto.column("prediction"),
+        Cli.run("regress", REACTOR, "--target yield", options, flags).column("prediction"),
+        1e-12);
+  }
+
+  @Test
+  void diagnosticsAddTheirColumnsLast() {
+    assertEquals(
+        "row,prediction,loo_residual,sd,score,studentized,cooks_distance",
+        Cli.run("regress", REACTOR, "--target yield --diagnostics").header());
+    Cli.run("regress", REACTOR, "--target yield --diagnostics --landmarks 5 --at", NEW)
+        .failed(2, "--method approximate");
+    Cli alone =
+        Cli.run(
+            "regress",
+            Cli.file(folder, "a.csv", "0,1", "0,2", "0,4", "0,3", "1,9"),
+            "--target 2 --kernel linear --intercept --diagnostics");
+    assertEquals("", alone.said("no studentised residual").cells("studentized").get(4));
+  }
+
+  @Test
+  void contaminationFlagsTheHighestShare() {
+    Cli cli = Cli.run("outliers examples/pump.csv --contamination 0.05");
+    assertEquals(
+        Arrays.stream(cli.column("rank")).mapToObj(rank -> String.valueOf(rank <= 20)).toList(),
+        cli.cells("outlier"));
+    Cli.run("outliers examples/pump.csv --contamination 5").failed(2, "such as 0.05");
+  }
+
+  @Test
+  void aLargeShareThatStandsApartIsMentioned() {
+    double[][] x = Cases.normal(300, 20, 1);
+    assertFalse(Cli.run("outliers", Cli.file(folder, "a.csv", x)).err().contains("stand apart"));
+    for (int i = 0; i < 200; i++) {
+      x[i] = Arrays.stream(x[i]).map(value -> value / 5).toArray();
+    }
+    Cli cli =
+        Cli.run("outliers", Cli.file(folder, "a.csv", x)).said("stand apart", "--contamination");
+    assertFalse(cli.cells("outlier").contains("true"));
+  }
+
+  @Test
+  void selectCountsRowsAsTheFileDoes() {
+    Path pool = Cli.file(folder, "a.csv", "x", "NA", "0", "1", "5");
+    assertEquals(
+        List.of("4", "3"),
+        Cli.run(
+                "select",
+                pool,
+                "--drop-missing --size 2 --given",
+                Cli.file(folder, "b.csv", "x", "0"))
+            .cells("row"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "regress --target 2",
+        "regress --target 2 --kernel linear",
+        "tune --target 2",
+        "tune --lambda 1",
+        "scores",
+        "outliers"
+      })
+  void picturesAreDrawnOfAnyTable(String command) throws IOException {
+    Path picture = folder.resolve("picture.png");
+    for (double[][] rows :
+        List.of(
+            Cases.normal(40, 2, 1),
+            new double[][] {{1, 1}, {1, 1}, {1, 1}},
+            new double[][] {{1e-9, 3e100}, {2e-9, 0}})) {
+      Files.deleteIfExists(picture);
+      Cli cli = Cli.run(command, Cli.file(folder, "a.csv", rows), "--plot", picture);
+      assertEquals(0, cli.status(), cli.err());
+      assertEquals(960, ImageIO.read(picture.toFile()).getHeight());
+    }
+  }
+}

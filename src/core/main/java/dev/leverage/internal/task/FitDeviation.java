@@ -1,0 +1,78 @@
+package dev.leverage.internal.task;
+
+import dev.leverage.internal.kernel.PointSet;
+import dev.leverage.internal.model.Variance;
+import dev.leverage.internal.runtime.Cost;
+import dev.leverage.internal.runtime.Dispatcher;
+import dev.leverage.internal.runtime.Job;
+import dev.leverage.internal.runtime.Resident;
+import dev.leverage.internal.store.Archive;
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** The standard deviation of a fitted function. What it needs is built for the first query. */
+public final class FitDeviation implements AutoCloseable {
+  private final Dispatcher dispatcher;
+  private final Variance variance;
+
+  /** The standard deviation at which the {@link Variance} is 1, in the target's own unit. */
+  private final double unit;
+
+  /** No lock guards it, since a lock must not be held while a job waits for its turn. */
+  private final AtomicReference<@Nullable Resident<Variance.Evaluator>> prepared =
+      new AtomicReference<>();
+
+  FitDeviation(Dispatcher dispatcher, Variance variance, double unit) {
+    this.dispatcher = dispatcher;
+    this.variance = variance;
+    this.unit = unit;
+  }
+
+  double[] at(PointSet placed) {
+    if (placed.size() == 0) {
+      return new double[0];
+    }
+    double[] values =
+        prepared().query(placed.size(), (job, evaluator) -> evaluator.at(job, placed));
+    return LeaveOneOut.times(unit, Arrays.stream(values).map(Math::sqrt).toArray());
+  }
+
+  private Resident<Variance.Evaluator> prepared() {
+    Resident<Variance.Evaluator> ready = prepared.get();
+    if (ready != null) {
+      return ready;
+    }
+    Cost cost = variance.cost();
+    return cost.flops() == 0
+        ? dispatcher.query(0, cost, this::prepare)
+        : dispatcher.run(cost, this::prepare);
+  }
+
+  /**
+   * Of several callers, the first builds it. What holds memory is built in turn, and so only once.
+   */
+  private Resident<Variance.Evaluator> prepare(Job job) {
+    Resident<Variance.Evaluator> ready = prepared.get();
+    if (ready == null) {
+      ready =
+          new Resident<>(
+              dispatcher, job, variance.cost(), variance.flopsPerQuery(), variance::prepare);
+      prepared.set(ready);
+    }
+    return ready;
+  }
+
+  void store(Archive archive) {
+    archive.settings().put("deviation_unit", unit);
+    variance.store(archive);
+  }
+
+  @Override
+  public void close() {
+    Resident<Variance.Evaluator> held = prepared.getAndSet(null);
+    if (held != null) {
+      held.close();
+    }
+  }
+}

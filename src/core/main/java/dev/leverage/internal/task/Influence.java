@@ -1,0 +1,81 @@
+package dev.leverage.internal.task;
+
+import dev.leverage.internal.model.HatDiagonal;
+import java.util.Arrays;
+import java.util.function.IntToDoubleFunction;
+import java.util.stream.IntStream;
+
+/**
+ * How far each row lies from a regression, and how much it pulls on it. For least squares these are
+ * the measures of R's lm. Rows of weight 0 have no part in it.
+ *
+ * @param residuals of the rows of positive weight, in {@code unit}
+ */
+@SuppressWarnings("ArrayRecordComponent") // passed along, never compared
+public record Influence(TrainingSet data, HatDiagonal hat, double[] residuals, double unit) {
+  /** n - p. */
+  private double freedom() {
+    return Arrays.stream(hat.complements()).sum();
+  }
+
+  private double weighted(int i) {
+    return data.points().amplitude(i) * residuals[i];
+  }
+
+  /** The noise's standard deviation at a row of amplitude 1, in the unit. NaN where n = p. */
+  double noise() {
+    double freedom = freedom();
+    return freedom > 0
+        ? Math.sqrt(
+            IntStream.range(0, residuals.length).mapToDouble(i -> weighted(i) * weighted(i)).sum()
+                / freedom)
+        : Double.NaN;
+  }
+
+  public double[] scores() {
+    return data.spread(hat.scores()).clone();
+  }
+
+  /** The fitted function's, given those at the rows of weight 0. */
+  double[] deviations(double[] idle) {
+    double noise = unit * noise();
+    return data.spread(
+        each(i -> noise * Math.sqrt(hat.scores()[i]) / data.points().amplitude(i)), idle);
+  }
+
+  /** Externally studentised, and NaN where that is not defined. */
+  public double[] studentized() {
+    double freedom = freedom();
+    double[] u = standardized();
+    double[] idle = new double[data.idlePoints().size()];
+    Arrays.fill(idle, Double.NaN);
+    return data.spread(
+        each(
+            i ->
+                freedom > 1 + 1e-9 && freedom > u[i] * u[i]
+                    ? u[i] * Math.sqrt((freedom - 1) / (freedom - u[i] * u[i]))
+                    : Double.NaN),
+        idle);
+  }
+
+  /** NaN where a score is 1 or there is no noise. */
+  public double[] cooksDistances() {
+    double parameters = Arrays.stream(hat.scores()).sum();
+    double[] u = standardized();
+    return data.spread(
+        each(i -> u[i] * u[i] * hat.scores()[i] / (parameters * hat.complements()[i])));
+  }
+
+  private double[] standardized() {
+    double noise = noise();
+    return each(
+        i ->
+            hat.complements()[i] > 0
+                ? weighted(i) / (noise * Math.sqrt(hat.complements()[i]))
+                : Double.NaN);
+  }
+
+  private double[] each(IntToDoubleFunction value) {
+    return IntStream.range(0, residuals.length).mapToDouble(value).toArray();
+  }
+}

@@ -1,0 +1,72 @@
+package dev.leverage.internal.task;
+
+import dev.leverage.internal.runtime.JobReport;
+import dev.leverage.internal.store.Archive;
+import dev.leverage.internal.store.ArchiveFile;
+import dev.leverage.internal.store.Fields;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+
+/**
+ * What every saved model says of itself.
+ *
+ * @param columns a name for each coordinate, or none
+ * @param attributes the user's own
+ */
+public record ModelHeader(
+    String kind,
+    Placement placement,
+    JobReport report,
+    List<String> columns,
+    Map<String, String> attributes) {
+  public static final String REGRESSION = "regression";
+  public static final String CHRISTOFFEL = "christoffel";
+  public static final String DENSITY = "density";
+  public static final String OUTLIERS = "outliers";
+  public static final String FEATURES = "features";
+
+  /** Writes a model file, to which {@code body} adds the fit. */
+  public void save(Path file, Consumer<Archive> body) {
+    if (!columns.isEmpty() && columns.size() != placement.dimension()) {
+      throw new IllegalArgumentException(
+          "there are "
+              + columns.size()
+              + " column names for "
+              + placement.dimension()
+              + " coordinates");
+    }
+    Archive archive = ArchiveFile.create();
+    Fields manifest = archive.manifest().put("kind", kind).put("columns", List.copyOf(columns));
+    placement.store(archive);
+    body.accept(archive);
+    report.store(manifest.section("provenance"));
+    Fields own = manifest.section("attributes");
+    new TreeMap<>(Map.copyOf(attributes)).forEach(own::put);
+    ArchiveFile.write(file, archive);
+  }
+
+  public static ModelHeader read(Archive archive) {
+    Fields manifest = archive.manifest();
+    String kind = manifest.text("kind");
+    if (!List.of(REGRESSION, CHRISTOFFEL, DENSITY, OUTLIERS, FEATURES).contains(kind)) {
+      throw manifest.wrong("kind");
+    }
+    Placement placement = Placement.read(archive);
+    if (placement.kernel().isLinear() && !kind.equals(REGRESSION)) {
+      throw archive.settings().wrong("kernel");
+    }
+    List<String> columns = manifest.texts("columns");
+    if (!columns.isEmpty() && columns.size() != placement.dimension()) {
+      throw manifest.wrong("columns");
+    }
+    return new ModelHeader(
+        kind,
+        placement,
+        JobReport.read(manifest.section("provenance")),
+        columns,
+        manifest.section("attributes").asText());
+  }
+}

@@ -1,0 +1,87 @@
+package dev.leverage.internal.task;
+
+import dev.leverage.internal.kernel.KernelFunction;
+import dev.leverage.internal.kernel.PointSet;
+import dev.leverage.internal.model.Scaling;
+import dev.leverage.internal.model.Whitening;
+import dev.leverage.internal.store.Archive;
+import dev.leverage.internal.store.DamagedException;
+import dev.leverage.internal.store.Fields;
+
+/**
+ * What every query of a fit goes through.
+ *
+ * @param kernel the kernel on placed points, with its length scales fixed
+ */
+public record Placement(int dimension, Scaling scaling, KernelSpec kernel) {
+  /** The user's points, as solvers see them. */
+  public PointSet place(PointSet points) {
+    return scaling.place(points);
+  }
+
+  public KernelFunction function() {
+    return kernel.function(dimension);
+  }
+
+  /** The kernel that gives the same results on the user's points. */
+  public KernelSpec usedKernel() {
+    return scaling instanceof Whitening ? kernel.whitenedBy(scaling.logDeterminant()) : kernel;
+  }
+
+  void store(Archive archive) {
+    Fields settings = archive.settings().put("dimension", dimension);
+    if (kernel.family() instanceof KernelFamily.PolynomialFamily polynomial) {
+      settings
+          .put("kernel", "polynomial")
+          .put("R", polynomial.r())
+          .put("Q", polynomial.q())
+          .put("gamma", polynomial.gamma());
+    } else if (kernel.isLinear()) {
+      settings
+          .put("kernel", "linear")
+          .put("intercept", kernel.hasIntercept())
+          .put("standardized", kernel.units() == KernelSpec.Units.STANDARD);
+    } else if (Double.isInfinite(kernel.nu())) {
+      settings.put("kernel", "gaussian");
+    } else {
+      settings.put("kernel", "matern").put("nu", kernel.nu());
+    }
+    if (!kernel.isLinear()) {
+      archive.put("length_scales", kernel.lengthScales());
+    }
+    scaling.store(archive);
+  }
+
+  static Placement read(Archive archive) {
+    int dimension = archive.settings().count("dimension", 1, Integer.MAX_VALUE);
+    Scaling scaling = Scaling.read(archive, dimension);
+    try {
+      return new Placement(dimension, scaling, readKernel(archive, dimension));
+    } catch (IllegalArgumentException e) {
+      throw new DamagedException(String.valueOf(e.getMessage()));
+    }
+  }
+
+  private static KernelSpec readKernel(Archive archive, int dimension) {
+    Fields settings = archive.settings();
+    KernelFamily family =
+        switch (settings.text("kernel")) {
+          case "polynomial" ->
+              new KernelFamily.PolynomialFamily(
+                  settings.text("R"), settings.text("Q"), settings.number("gamma"));
+          case "linear" -> new KernelFamily.LinearFamily(settings.flag("intercept"));
+          case "gaussian" -> new KernelFamily.MaternFamily(Double.POSITIVE_INFINITY);
+          case "matern" -> new KernelFamily.MaternFamily(settings.number("nu"));
+          default -> throw settings.wrong("kernel");
+        };
+    if (family instanceof KernelFamily.LinearFamily) {
+      return new KernelSpec(
+          family,
+          new double[0],
+          settings.flag("standardized") ? KernelSpec.Units.STANDARD : KernelSpec.Units.OWN);
+    }
+    double[] scales = archive.vector("length_scales", Archive.ANY);
+    Archive.require("length_scales", scales.length == 1 || scales.length == dimension);
+    return new KernelSpec(family, scales, KernelSpec.Units.OWN);
+  }
+}
