@@ -49,17 +49,10 @@ def sample(axes: Axes) -> None:
     axes.legend()
 
 
-def regression(axes: Axes) -> None:
-    options = "--target yield --standardize --intercept --lambda 1e-4"
-    table, result = run("regress", "reactor.csv", options)
-    axes.axline((50, 50), slope=1, color="darkgray", zorder=0)
-    axes.scatter(table["yield"], table["yield"] - result["loo_residual"], 8, "crimson")
-    axes.set(xlabel="measured yield", ylabel="predicted without that row")
-
-
 if __name__ == "__main__":
-    for picture in scores, outliers, sample, regression:
+    for picture in scores, outliers, sample:
         figure, axes = plt.subplots(figsize=(6.4, 3.2), layout="constrained")
         picture(axes)
         figure.savefig(ROOT / "docs" / f"{picture.__name__}.png", dpi=100)
     run("density", "trips.csv", "--plot docs/density.png")
+    run("regress", "reactor.csv", "--target yield --auto --plot docs/regression.png")

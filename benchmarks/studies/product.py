@@ -49,7 +49,7 @@ def leverage(
         if process.returncode != 0:
             raise RuntimeError(process.stderr)
         result = np.load(folder / "out.npy")
-        columns = result if command == "tune" else result[:, 1:]
+        columns = result if command in ("tune", "select") else result[:, 1:]
         return Run(columns, process.stderr, seconds, int((folder / "peak").read_text()) * 1024)
 
 

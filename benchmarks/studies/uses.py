@@ -1,0 +1,155 @@
+"""What people do with a fit, beside other programs.
+
+Usage: uses.py PART [DATA], where the parts are
+  auto DATA         regress --auto, and scikit-learn's GaussianProcessRegressor
+  diagnostics DATA  regress --diagnostics, and statsmodels
+  choosing DATA     select and features, and a uniform choice
+  pool              select from a million rows
+  serving           one row against a loaded model, and KernelRidge.predict
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+import timeit
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import statsmodels.api as sm
+from product import LAUNCHER, Array, build, header, leverage, regression_sets, row
+from scipy.linalg import solve
+from shapes import normal
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import ConstantKernel, Matern, WhiteKernel
+from sklearn.kernel_ridge import KernelRidge
+
+ROWS = 2000
+SEEDS = 10
+
+
+def friedman() -> tuple[str, Array, Array]:
+    """Friedman's first function of five columns among ten, in units from 1e-4 to 1e5."""
+    random = np.random.default_rng(0)
+    x = random.random((2 * ROWS, 10))
+    y = 10 * np.sin(np.pi * x[:, 0] * x[:, 1]) + 20 * (x[:, 2] - 0.5) ** 2
+    y += 10 * x[:, 3] + 5 * x[:, 4] + random.standard_normal(len(x))
+    return "Friedman 1", x * 10.0 ** np.arange(-4, 6), y
+
+
+def split(x: Array, y: Array, size: int) -> tuple[Array, Array, Array, Array]:
+    """Up to `size` random rows to fit, and others to test on."""
+    order = np.random.default_rng(0).permutation(len(x))
+    tests = min(ROWS, len(x) // 2)
+    test, train = order[:tests], order[tests:][:size]
+    return x[train], y[train], x[test], y[test]
+
+
+def error(predictions: Array, truth: Array) -> float:
+    return float(np.sqrt(np.mean((predictions - truth) ** 2)) / truth.std())
+
+
+def auto(data: str) -> None:
+    warnings.simplefilter("ignore", ConvergenceWarning)  # a useless column reaches its bound
+    header(["Set", "Error", "scikit-learn's", "Ratio", "Seconds", "scikit-learn's", "Speed"])
+    for name, all_x, all_y in [*regression_sets(Path(data)), friedman()]:
+        x, y, at, truth = split(all_x, all_y, ROWS)
+        table = np.column_stack([x, y])
+        run = leverage("regress", table, "--target", table.shape[1], "--auto", at=at)
+        kernel = ConstantKernel() * Matern(np.ones(x.shape[1]), nu=1.5) + WhiteKernel(0.1)
+        start = time.perf_counter()
+        model = GaussianProcessRegressor(kernel, normalize_y=True)
+        predictions = model.fit((x - x.mean(0)) / x.std(0), y).predict((at - x.mean(0)) / x.std(0))
+        taken = time.perf_counter() - start
+        ours, theirs = error(run.columns[:, 0], truth), error(predictions, truth)
+        times = f"{run.seconds:.1f}", f"{taken:.0f}", f"{taken / run.seconds:.1f}"
+        row(name, f"{ours:.4f}", f"{theirs:.4f}", f"{ours / theirs:.3f}", *times)
+
+
+def diagnostics(data: str) -> None:
+    header(["Set", "sd", "score", "studentized", "cooks_distance"])
+    for name, all_x, all_y in regression_sets(Path(data)):
+        x, y, _, _ = split(all_x, all_y, ROWS)
+        options = "--target", x.shape[1] + 1, "--kernel", "linear", "--intercept", "--diagnostics"
+        ours = leverage("regress", np.column_stack([x, y]), *options).columns[:, 2:]
+        # Standardising changes none of these, and keeps statsmodels' own digits.
+        fit = sm.OLS(y, sm.add_constant((x - x.mean(0)) / x.std(0))).fit()
+        pull = fit.get_influence()
+        sd, t = fit.get_prediction().se_mean, pull.resid_studentized_external
+        theirs = np.column_stack([sd, pull.hat_matrix_diag, t, pull.cooks_distance[0]])
+        row(name, *[f"{worst:.0e}" for worst in np.abs(ours / theirs - 1).max(axis=0)])
+
+
+def choosing(data: str) -> None:
+    header(["Set", "M", "`select`", "Uniform rows", "`features`", "Uniform landmarks"])
+    for name, x, y in regression_sets(Path(data)):
+        for size in 50, 200:
+            row(name, size, *compare_choices(*split((x - x.mean(0)) / x.std(0), y, 4000), size))
+
+
+def compare_choices(x: Array, y: Array, at: Array, truth: Array, size: int) -> list[str]:
+    kernel, noise = Matern(np.sqrt(2 * x.shape[1]), nu=1.5), 0.1
+    options = "--length-scale", kernel.length_scale
+    full = kernel(x)
+
+    def fitted(rows: np.ndarray) -> float:
+        mean = y[rows].mean()
+        alpha = solve(kernel(x[rows]) + noise * np.eye(size), y[rows] - mean, assume_a="pos")
+        return error(mean + kernel(at, x[rows]) @ alpha, truth)
+
+    def missed(approximation: Array) -> float:
+        return float(np.linalg.norm(full - approximation) / np.linalg.norm(full))
+
+    def pivoted(seed: int) -> float:
+        f = leverage("features", x, "--landmarks", size, *options, "--seed", seed).columns
+        return missed(f @ f.T)
+
+    def uniform(rows: np.ndarray) -> float:
+        return missed(full[:, rows] @ np.linalg.pinv(full[np.ix_(rows, rows)]) @ full[rows])
+
+    draws = [np.random.default_rng(s).choice(len(x), size, replace=False) for s in range(SEEDS)]
+    chosen = leverage("select", x, "--size", size, "--noise", noise, *options).columns[:, 0]
+    return [
+        f"{fitted(chosen.astype(int) - 1):.3f}",
+        f"{np.mean([fitted(rows) for rows in draws]):.3f}",
+        f"{np.mean([pivoted(seed) for seed in range(3)]):.2%}",
+        f"{np.mean([uniform(rows) for rows in draws[:3]]):.2%}",
+    ]
+
+
+def pool() -> None:
+    header(["Columns", "Seconds", "Peak MB"])
+    for d in 3, 30:
+        run = leverage("select", normal(10**6, d), "--size", 200)
+        row(d, f"{run.seconds:.1f}", round(run.peak / 1e6))
+
+
+def serving() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder) / "times.json"
+        jmh = LAUNCHER.parents[1] / "benchmarks" / "jmh"
+        line = [str(jmh), "ServingBenchmark", "-rf", "json", "-rff", str(file)]
+        subprocess.run(line, check=True, stdout=subprocess.DEVNULL)
+        results = json.loads(file.read_text())
+    x = normal(ROWS, 3)
+    model = KernelRidge(kernel="rbf").fit(x, np.sin(x[:, 0]))
+    theirs = 1e3 * np.median(timeit.repeat(lambda: model.predict(x[:1]), number=1000, repeat=5))
+    header(["Model", "Microseconds", "Speed over `KernelRidge.predict`"])
+    row("`KernelRidge`", f"{theirs:.0f}", "")
+    for result in results:
+        ours = result["primaryMetric"]["score"]
+        row(result["params"]["model"], f"{ours:.0f}", f"{theirs / ours:.2g}")
+
+
+if __name__ == "__main__":
+    PARTS: dict[str, Callable[..., None]] = {
+        part.__name__: part for part in (auto, diagnostics, choosing, pool, serving)
+    }
+    if len(sys.argv) < 2 or sys.argv[1] not in PARTS:
+        sys.exit(__doc__)
+    build()
+    PARTS[sys.argv[1]](*sys.argv[2:])
