@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.OptionalDouble;
 import java.util.SplittableRandom;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -103,6 +104,33 @@ class HyperparametersTest extends OnBackend {
         () ->
             engine.hyperparameters(Points.of(dense), SavedModelTest.targets(dense), open, tiny, 0),
         "singular");
+  }
+
+  @Test
+  void neitherCopiesNorAGrossValueMisleadTheSearch() {
+    double[][] x = Cases.normal(40, 1, 6);
+    double[] y = SavedModelTest.targets(x);
+    Kernel own = Kernel.matern(1.5);
+    Hyperparameters plain = engine.hyperparameters(Points.of(x), y, own, OPEN, 0);
+    double scale = plain.kernel().lengthScales()[0];
+    assertEquals(List.of(), plain.provenance().warnings());
+
+    Hyperparameters copied =
+        engine.hyperparameters(
+            Points.of(Plain.matrix(80, 1, (i, c) -> x[(int) i % 40][0])),
+            IntStream.range(0, 80).mapToDouble(i -> y[i % 40]).toArray(),
+            own,
+            OPEN,
+            0);
+    assertClose(scale, copied.kernel().lengthScales()[0], 0.1);
+    assertClose(plain.lambda(), copied.lambda(), 0.2);
+    assertTrue(copied.provenance().warnings().get(0).startsWith("40 of 80 rows are copies"));
+
+    x[0][0] = -1e7;
+    assertClose(
+        scale,
+        engine.hyperparameters(Points.of(x), y, own, OPEN, 0).kernel().lengthScales()[0],
+        0.3);
   }
 
   @Test

@@ -52,7 +52,8 @@ final class ApplyCommand extends Subcommand {
 
   private static Answers answer(Model model, ModelInfo info, Table queries) {
     if (model instanceof Regression fit) {
-      return Answers.ofRegression(fit, queries, info.attributes().containsKey(Answers.DIAGNOSTICS));
+      return Answers.ofRegression(
+          fit, queries, "true".equals(info.attributes().get(Answers.DIAGNOSTICS)));
     }
     if (model instanceof Detector detector) {
       Outliers outliers = detector.outliers(Answers.points(queries));

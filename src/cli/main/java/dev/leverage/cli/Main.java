@@ -69,7 +69,7 @@ public final class Main {
         line.usage(System.err);
         return BAD_INPUT;
       }
-      return execute((Subcommand) parsed.subcommand().commandSpec().userObject());
+      return execute(parsed.subcommand());
     } catch (CommandLine.ParameterException e) {
       Report.line("error: " + e.getMessage());
       CommandLine.UnmatchedArgumentException.printSuggestions(e, line.getErr());
@@ -98,8 +98,10 @@ public final class Main {
     };
   }
 
-  private static int execute(Subcommand command) {
+  private static int execute(CommandLine.ParseResult parsed) {
+    Subcommand command = (Subcommand) parsed.commandSpec().userObject();
     try {
+      DistinctFiles.check(parsed.matchedArgs());
       command.run();
       return 0;
     } catch (ClosedOutputException e) {

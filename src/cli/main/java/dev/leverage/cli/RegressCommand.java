@@ -14,7 +14,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
+import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -119,17 +121,35 @@ final class RegressCommand extends TableCommand {
       reportChoices(result.search, result.kernel, result.fit);
     }
     if (diagnostics && at == null) {
-      long undefined =
-          Arrays.stream(result.fit.studentizedResiduals()).filter(Double::isNaN).count();
-      if (undefined > 0) {
-        Report.line(
-            "warning: "
-                + undefined
-                + " of the rows have no studentised residual, and those cells are empty: a row has the weight 0 or the score 1, or the others leave no estimate of the noise");
-      }
+      double[] t = result.fit.studentizedResiduals();
+      warnOfRows(
+          table,
+          i -> Double.isNaN(t[i]),
+          "no studentised residual, so the cell is empty: the weight is 0, the score is 1, or there is no estimate of the noise");
+      warnOfRows(
+          table,
+          i -> Double.isInfinite(t[i]),
+          "an infinite studentised residual: the row alone accounts for all the noise, so check it for a gross value");
     }
     plotOption.draw(() -> ResidualPicture.of(table::rowNumber, y, result.fit));
     return result.answers.columns();
+  }
+
+  private static void warnOfRows(Table table, IntPredicate chosen, String trouble) {
+    List<String> rows =
+        IntStream.range(0, table.rows())
+            .filter(chosen)
+            .mapToObj(i -> String.valueOf(table.rowNumber(i)))
+            .toList();
+    if (!rows.isEmpty()) {
+      Report.line(
+          "warning: "
+              + rows.size()
+              + " of the rows ("
+              + String.join(", ", rows.subList(0, Math.min(5, rows.size())))
+              + (rows.size() > 5 ? ", ...) have " : rows.size() > 1 ? ") have " : ") has ")
+              + trouble);
+    }
   }
 
   private Answers ofOwnRows(Regression fit, Table table) {
@@ -172,6 +192,9 @@ final class RegressCommand extends TableCommand {
     search.notes().stream()
         .filter(note -> note.startsWith("chosen by") || note.contains("least at"))
         .forEach(Report::line);
+    search.warnings().stream()
+        .filter(warning -> !fit.provenance().warnings().contains(warning))
+        .forEach(warning -> Report.line("warning: " + warning));
     Report.line("In place of --auto: " + String.join(" ", flags));
   }
 }

@@ -97,6 +97,45 @@ class ModelCommandsTest {
     }
   }
 
+  @Test
+  void noFileOfACommandIsWrittenOver() throws IOException {
+    Path table = Files.copy(Path.of(NEW), folder.resolve("table.csv"));
+    Path link = Files.createSymbolicLink(folder.resolve("link.csv"), table);
+    Path picture = folder.resolve("p.png");
+    Cli.run("outliers", REACTOR, "--save", model());
+    byte[] saved = Files.readAllBytes(model());
+    for (Cli cli :
+        List.of(
+            Cli.run("outliers", table, "--save", link),
+            Cli.run("outliers", REACTOR, "--at", table, "--save", table),
+            Cli.run("outliers", REACTOR, "--plot", picture, "--save", picture),
+            Cli.run("outliers", REACTOR, "-o", model(), "--save", model()),
+            Cli.run("apply", model(), NEW, "-o", model()))) {
+      assertEquals(2, cli.status());
+      assertTrue(cli.err().contains("would be lost"), cli.err());
+    }
+    assertArrayEquals(saved, Files.readAllBytes(model()));
+    assertEquals(-1, Files.mismatch(table, Path.of(NEW)));
+    assertEquals(0, Cli.run("scores", table, "-o", table).status());
+  }
+
+  @Test
+  void aGrossTargetHasAnInfiniteResidual() throws IOException {
+    StringBuilder text = new StringBuilder("x,y\n");
+    for (int i = 1; i <= 30; i++) {
+      text.append(i).append(',').append(i == 6 ? -1000 : i % 3).append('\n');
+    }
+    Path table = Files.writeString(folder.resolve("gross.csv"), text);
+    Cli cli =
+        Cli.run(
+            "regress",
+            table,
+            "--target y --diagnostics --length-scale 3 --plot",
+            folder.resolve("p.png"));
+    assertEquals(Double.NEGATIVE_INFINITY, cli.column("studentized")[5]);
+    assertTrue(cli.err().contains("an infinite studentised residual"), cli.err());
+  }
+
   @ParameterizedTest
   @ValueSource(
       strings = {

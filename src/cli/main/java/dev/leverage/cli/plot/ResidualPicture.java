@@ -20,7 +20,7 @@ public final class ResidualPicture {
     double[] fitted = fit.fitted();
     double[] residuals =
         IntStream.range(0, fitted.length).mapToDouble(i -> targets[i] - fitted[i]).toArray();
-    double[] t = fit.studentizedResiduals();
+    double[] t = onThePage(fit.studentizedResiduals());
     double[] scores = fit.scores();
     double[] cook = fit.cooksDistances();
     Color blue = Panel.COLOURS.get(0);
@@ -44,6 +44,13 @@ public final class ResidualPicture {
             .numbers(number, i -> Math.abs(t[i]))
             .panel(),
         influence.numbers(number, i -> cook[i]).panel());
+  }
+
+  /** Infinite values are drawn beyond all others. */
+  private static double[] onThePage(double[] values) {
+    double edge =
+        1.5 * Arrays.stream(values).filter(Double::isFinite).map(Math::abs).reduce(4, Math::max);
+    return Arrays.stream(values).map(value -> Math.max(-edge, Math.min(edge, value))).toArray();
   }
 
   /**

@@ -43,7 +43,10 @@ public record Influence(TrainingSet data, HatDiagonal hat, double[] residuals, d
         each(i -> noise * Math.sqrt(hat.scores()[i]) / data.points().amplitude(i)), idle);
   }
 
-  /** Externally studentised, and NaN where that is not defined. */
+  /**
+   * Externally studentised. It is infinite where a row accounts for all the noise, and NaN where it
+   * is not defined.
+   */
   public double[] studentized() {
     double freedom = freedom();
     double[] u = standardized();
@@ -51,10 +54,12 @@ public record Influence(TrainingSet data, HatDiagonal hat, double[] residuals, d
     Arrays.fill(idle, Double.NaN);
     return data.spread(
         each(
-            i ->
-                freedom > 1 + 1e-9 && freedom > u[i] * u[i]
-                    ? u[i] * Math.sqrt((freedom - 1) / (freedom - u[i] * u[i]))
-                    : Double.NaN),
+            i -> {
+              double others = freedom - u[i] * u[i];
+              return freedom > 1 + 1e-9
+                  ? u[i] * Math.sqrt((freedom - 1) / (others > 1e-13 * freedom ? others : 0))
+                  : Double.NaN;
+            }),
         idle);
   }
 

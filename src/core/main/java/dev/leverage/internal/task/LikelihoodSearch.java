@@ -3,6 +3,7 @@ package dev.leverage.internal.task;
 import dev.leverage.internal.kernel.KernelFunction;
 import dev.leverage.internal.kernel.PointSet;
 import dev.leverage.internal.kernel.Profile;
+import dev.leverage.internal.model.ColumnScales;
 import dev.leverage.internal.random.Shuffle;
 import dev.leverage.internal.runtime.Cost;
 import dev.leverage.internal.runtime.Dispatcher;
@@ -12,7 +13,11 @@ import dev.leverage.internal.solver.Problem;
 import dev.leverage.internal.solver.exact.MarginalLikelihood;
 import java.math.BigDecimal;
 import java.math.MathContext;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
@@ -42,6 +47,42 @@ public record LikelihoodSearch(KernelSpec kernel, double lambda, JobReport repor
   /** A gain in the log likelihood that is not worth another step. */
   private static final double GAIN = 0.05;
 
+  /** The share of copied rows that is worth a warning. */
+  private static final double MANY_COPIES = 0.1;
+
+  @SuppressWarnings("ArrayRecordComponent") // passed along, never compared
+  private record Observations(PointSet points, double[] y) {
+    /**
+     * Merges the rows at a point where all have the same target. They would pass for proof that
+     * there is no noise, and the likelihood would have no maximum.
+     */
+    static Observations withoutCopies(PointSet points, double[] y) {
+      Map<List<Double>, List<Integer>> places = new LinkedHashMap<>();
+      for (int i = 0; i < y.length; i++) {
+        int row = i;
+        // Adding 0 turns -0 into 0.
+        List<Double> place =
+            IntStream.range(0, points.dimension())
+                .mapToObj(c -> points.column(c)[row] + 0.0)
+                .toList();
+        places.computeIfAbsent(place, key -> new ArrayList<>()).add(row);
+      }
+      double[] amplitudes = IntStream.range(0, y.length).mapToDouble(points::amplitude).toArray();
+      for (List<Integer> rows : places.values()) {
+        int first = rows.get(0);
+        if (rows.stream().allMatch(i -> y[i] == y[first])) {
+          for (int i : rows.subList(1, rows.size())) {
+            amplitudes[first] = Math.hypot(amplitudes[first], amplitudes[i]);
+            amplitudes[i] = 0;
+          }
+        }
+      }
+      int[] kept = IntStream.range(0, y.length).filter(i -> amplitudes[i] > 0).toArray();
+      return new Observations(
+          points.withAmplitudes(amplitudes).select(kept), PointSet.gather(y, kept));
+    }
+  }
+
   public static LikelihoodSearch of(
       Dispatcher dispatcher,
       WeightedPoints points,
@@ -63,6 +104,7 @@ public record LikelihoodSearch(KernelSpec kernel, double lambda, JobReport repor
     int d = data.points().dimension();
     double[] units = data.scaling().units();
     double[] deviations = data.points().deviations();
+    double[] typical = ColumnScales.of(data.points(), true).units();
     double[] fixed = data.kernel().scalesFor(d);
     double trace = data.points().trace();
 
@@ -71,10 +113,11 @@ public record LikelihoodSearch(KernelSpec kernel, double lambda, JobReport repor
     double[] low = new double[d + 1];
     double[] high = new double[d + 1];
     for (int c = 0; c < d; c++) {
-      double size = Math.log(deviations[c] > 0 ? deviations[c] : units[c]);
+      // A gross value must not set the start, where the column would seem not to matter.
+      double size = Math.log(deviations[c] > 0 ? typical[c] : units[c]);
       boolean varies = open && deviations[c] > 0;
       low[c] = varies ? size + Math.log(SHORTEST) : Math.log(fixed[c]);
-      high[c] = varies ? size + Math.log(LONGEST) : Math.log(fixed[c]);
+      high[c] = varies ? Math.log(deviations[c]) + Math.log(LONGEST) : Math.log(fixed[c]);
       start[c] = size + Math.log(d) / 2;
     }
     start[d] = Math.log(0.1 * trace / n);
@@ -89,8 +132,18 @@ public record LikelihoodSearch(KernelSpec kernel, double lambda, JobReport repor
         job -> {
           int size = Math.min(Math.min(n, SUBSAMPLE), MarginalLikelihood.mostPoints(job, d));
           int[] rows = Arrays.stream(order, 0, size).sorted().toArray();
-          PointSet some = data.points().select(rows);
-          double[] y = normalized(PointSet.gather(all, rows), n);
+          Observations drawn =
+              Observations.withoutCopies(
+                  data.points().select(rows), normalized(PointSet.gather(all, rows), n));
+          int copies = size - drawn.points.size();
+          if (copies > MANY_COPIES * size) {
+            job.log()
+                .warn(
+                    copies
+                        + " of "
+                        + size
+                        + " rows are copies of others, target and all. The search took them as weights, but standard deviations and leave-one-out residuals take them as new measurements, and are too small if they are not");
+          }
           int[] count = {0};
           double[] best =
               QuasiNewton.climb(
@@ -99,11 +152,12 @@ public record LikelihoodSearch(KernelSpec kernel, double lambda, JobReport repor
                         double[] values = Arrays.stream(x).map(Math::exp).toArray();
                         Problem problem =
                             new Problem(
-                                some,
+                                drawn.points,
                                 new KernelFunction(profile, Arrays.copyOf(values, d)),
                                 values[d],
                                 lambda.orElse(values[d] / data.ridge(1)));
-                        MarginalLikelihood likelihood = MarginalLikelihood.of(job, problem, y);
+                        MarginalLikelihood likelihood =
+                            MarginalLikelihood.of(job, problem, drawn.y);
                         if (count[0] == 1 && likelihood.value() == Double.NEGATIVE_INFINITY) {
                           throw problem.singular();
                         }
