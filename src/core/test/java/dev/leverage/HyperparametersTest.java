@@ -5,6 +5,8 @@ import static dev.leverage.testing.Checks.assertRefused;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.leverage.internal.backend.Provider;
+import dev.leverage.internal.backend.cpu.CpuProvider;
 import dev.leverage.internal.kernel.KernelFunction;
 import dev.leverage.internal.kernel.PointSet;
 import dev.leverage.internal.kernel.Profile;
@@ -46,14 +48,17 @@ class HyperparametersTest extends OnBackend {
 
   @ParameterizedTest
   @CsvSource({"0.5, 30", "0.9, 30", "Infinity, 270"})
-  void theGradientIsTheSlopeOfTheValue(double nu, int n) {
-    double[][] x = Cases.normal(n, 2, 1);
-    x[1] = x[0];
-    double[] y = SavedModelTest.targets(x);
-    PointSet points =
-        new PointSet(Plain.transpose(x), new SplittableRandom(2).doubles(n, 0.3, 1).toArray());
-    double[] logs = {0.2, 1, -3};
-    try (Dispatcher dispatcher = new Dispatcher(List.of(TestBackend.provider()))) {
+  void theGradientIsTheSlopeOfTheValue(double nu, int most) {
+    try (Dispatcher dispatcher =
+        new Dispatcher(TestBackend.provider(), Provider::openDefault, new CpuProvider())) {
+      int n =
+          Math.min(most, dispatcher.run(Cost.of(0), job -> MarginalLikelihood.mostPoints(job, 2)));
+      double[][] x = Cases.normal(n, 2, 1);
+      x[1] = x[0];
+      double[] y = SavedModelTest.targets(x);
+      PointSet points =
+          new PointSet(Plain.transpose(x), new SplittableRandom(2).doubles(n, 0.3, 1).toArray());
+      double[] logs = {0.2, 1, -3};
       Function<double[], MarginalLikelihood> at =
           point -> dispatcher.run(Cost.of(0), job -> likelihood(job, nu, points, y, point));
       double[] gradient = at.apply(logs).gradient();

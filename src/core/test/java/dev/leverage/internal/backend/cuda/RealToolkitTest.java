@@ -48,7 +48,10 @@ class RealToolkitTest {
     Map<String, String> environment =
         Map.of("LD_LIBRARY_PATH", folder.toString(), Host.OVERRIDE, toolkit.toString());
     Fork fork = Fork.run(List.of(), environment, Inside.class, "" + release, targets).succeeded();
-    Files.writeString(Path.of("target", "nvrtc-" + release + "-" + targets + ".txt"), fork.out());
+    Files.writeString(
+        Files.createDirectories(Path.of("target"))
+            .resolve("nvrtc-" + release + "-" + targets + ".txt"),
+        fork.out());
   }
 
   @ParameterizedTest
