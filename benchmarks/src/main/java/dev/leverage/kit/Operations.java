@@ -4,7 +4,9 @@ import static dev.leverage.kit.Step.KERNEL;
 import static dev.leverage.kit.Step.LAMBDA;
 
 import dev.leverage.BackendKind;
+import dev.leverage.Detector;
 import dev.leverage.Engine;
+import dev.leverage.FeatureMap;
 import dev.leverage.Fit;
 import dev.leverage.InsufficientMemoryException;
 import dev.leverage.Kernel;
@@ -16,9 +18,15 @@ import dev.leverage.Spectrum;
 import dev.leverage.ToleranceException;
 import dev.leverage.testing.Cases;
 import dev.leverage.testing.TestBackend;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.OptionalDouble;
 import java.util.Random;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -52,6 +60,7 @@ public final class Operations {
     addUses();
     addQueries();
     addRegressions();
+    addModels();
     addSpectral();
   }
 
@@ -321,6 +330,77 @@ public final class Operations {
           Points at = points(count, 1);
           return () -> regression.predict(at);
         });
+  }
+
+  private void addModels() {
+    add(
+        "choosing length scales, d = 2",
+        256,
+        4096,
+        3,
+        n -> {
+          double[][] x = Cases.normal(n, 2, n);
+          double[] y = targets(n);
+          Arrays.setAll(y, i -> y[i] + Math.sin(2 * x[i][0]) * Math.cos(x[i][1]));
+          return () ->
+              engine
+                  .hyperparameters(Points.of(x), y, Kernel.matern(1.5), OptionalDouble.empty(), 0)
+                  .kernel()
+                  .lengthScales();
+        });
+    onTargets(
+        "standard deviations at as many new points",
+        512,
+        32_768,
+        3,
+        (p, y) -> {
+          try (Regression fit = engine.regress(p, y, KERNEL, LAMBDA)) {
+            return fit.standardDeviations(points(p.size(), 1));
+          }
+        });
+    onPoints(
+        "a fitted detector, at as many new points",
+        512,
+        1 << 17,
+        3,
+        p -> {
+          try (Detector detector = engine.fitOutliers(p)) {
+            return detector.outliers(points(p.size(), 1)).scores();
+          }
+        });
+    onPoints(
+        "selecting 50 rows",
+        1024,
+        1 << 20,
+        1,
+        p -> engine.select(p, points(10, 1), KERNEL, 0.01, 50).variances());
+    onPoints(
+        "features on 64 landmarks",
+        1024,
+        1 << 18,
+        1,
+        p -> {
+          try (FeatureMap map = engine.fitFeatures(p, KERNEL, 64, 0)) {
+            return Arrays.stream(map.features(p)).flatMapToDouble(Arrays::stream).toArray();
+          }
+        });
+    onPoints("an exact fit, saved, loaded and queried", 512, 32_768, 3, this::saveAndLoad);
+  }
+
+  private double[] saveAndLoad(Points points) {
+    try {
+      Path file = Files.createTempFile("leverage", ".zip");
+      try (Fit made = engine.fit(points, KERNEL, LAMBDA)) {
+        made.save(file, List.of(), Map.of());
+        try (Fit loaded = engine.load(file, Fit.class)) {
+          return loaded.leverage(points(128, 1)).values();
+        }
+      } finally {
+        Files.delete(file);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private void addSpectral() {
