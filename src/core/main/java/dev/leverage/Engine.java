@@ -18,9 +18,11 @@ import dev.leverage.internal.task.density.ChristoffelFunction;
 import dev.leverage.internal.task.outliers.FittedDetector;
 import dev.leverage.internal.task.outliers.OutlierDetector;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalDouble;
+import java.util.stream.IntStream;
 
 /**
  * Computes kernel leverage scores on a GPU or the CPU.
@@ -74,11 +76,29 @@ public final class Engine implements AutoCloseable {
    * @throws BackendException if the device is missing or unusable
    */
   public static Engine open(BackendKind backend, int device) {
-    if (backend == BackendKind.AUTO || device < 0) {
+    return open(backend, new int[] {device});
+  }
+
+  /**
+   * Opens several devices of a named back end. They take equal shares of the approximate method's
+   * passes, of a batch of problems and of many queries. All else, such as an exact factor, stays on
+   * the first.
+   *
+   * @param backend the back end, which is not {@link BackendKind#AUTO}
+   * @param devices the {@link DeviceStatus#index} of each device
+   * @return the engine
+   * @throws BackendException if a device is missing or unusable
+   */
+  public static Engine open(BackendKind backend, int... devices) {
+    if (backend == BackendKind.AUTO || IntStream.of(devices).anyMatch(device -> device < 0)) {
       throw new IllegalArgumentException(
           "a device is a number from 0 within a named back end: cuda, opencl or cpu");
     }
-    return new Engine(Providers.open(backend, device));
+    if (devices.length == 0 || IntStream.of(devices).distinct().count() < devices.length) {
+      throw new IllegalArgumentException(
+          "name at least one device, and each only once, not " + Arrays.toString(devices));
+    }
+    return new Engine(Providers.open(backend, devices));
   }
 
   /** {@return every device of every back end, and for each unusable one the reason and its cure} */

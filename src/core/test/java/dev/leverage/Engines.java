@@ -6,6 +6,8 @@ import dev.leverage.internal.backend.cpu.CpuProvider;
 import dev.leverage.internal.runtime.Dispatcher;
 import dev.leverage.testing.TestBackend;
 import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Engines on back ends that the public API cannot name. */
 public final class Engines {
@@ -13,12 +15,16 @@ public final class Engines {
 
   /** An engine on one provider's default device. */
   public static Engine on(Provider provider) {
-    return new Engine(new Dispatcher(provider, Provider::openDefault, new CpuProvider()));
+    return new Engine(new Dispatcher(provider, List.of(provider::openDefault), new CpuProvider()));
   }
 
-  /** An engine on a back end that is open already, and that it will close. */
-  public static Engine on(Backend backend) {
-    return new Engine(new Dispatcher(TestBackend.provider(), unused -> backend, new CpuProvider()));
+  /** An engine on devices that are open already, and that it will close. */
+  public static Engine on(Backend... devices) {
+    return new Engine(
+        new Dispatcher(
+            TestBackend.provider(),
+            Stream.of(devices).<Supplier<Backend>>map(device -> () -> device).toList(),
+            new CpuProvider()));
   }
 
   /** An engine that chooses among providers, the CPU last. */

@@ -5,7 +5,6 @@ import static dev.leverage.testing.Checks.assertRefused;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.leverage.internal.backend.Provider;
 import dev.leverage.internal.backend.cpu.CpuProvider;
 import dev.leverage.internal.kernel.KernelFunction;
 import dev.leverage.internal.kernel.PointSet;
@@ -50,7 +49,7 @@ class HyperparametersTest extends OnBackend {
   @CsvSource({"0.5, 30", "0.9, 30", "Infinity, 270"})
   void theGradientIsTheSlopeOfTheValue(double nu, int most) {
     try (Dispatcher dispatcher =
-        new Dispatcher(TestBackend.provider(), Provider::openDefault, new CpuProvider())) {
+        new Dispatcher(TestBackend.provider(), List.of(TestBackend::open), new CpuProvider())) {
       int n =
           Math.min(most, dispatcher.run(Cost.of(0), job -> MarginalLikelihood.mostPoints(job, 2)));
       double[][] x = Cases.normal(n, 2, 1);

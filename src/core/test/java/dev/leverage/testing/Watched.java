@@ -1,5 +1,6 @@
 package dev.leverage.testing;
 
+import dev.leverage.BackendException;
 import dev.leverage.internal.backend.Backend;
 import dev.leverage.internal.backend.Buffer;
 import dev.leverage.internal.backend.Limits;
@@ -10,6 +11,7 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.util.IdentityHashMap;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 
 /** A real back end behind other limits, with its memory counted. */
@@ -21,6 +23,8 @@ public final class Watched {
   private int float32Speedup;
   private long live;
   private long peak;
+  private final AtomicLong assemblies = new AtomicLong();
+  private volatile long failing = -1;
 
   public Watched(Backend real) {
     this.real = real;
@@ -45,6 +49,16 @@ public final class Watched {
     return this;
   }
 
+  /** How often the device has assembled kernel values. */
+  public long assemblies() {
+    return assemblies.get();
+  }
+
+  /** Makes one assembly fail, after so many more. */
+  public void failAfter(int count) {
+    failing = assemblies() + count;
+  }
+
   public synchronized long liveBytes() {
     return live;
   }
@@ -59,6 +73,9 @@ public final class Watched {
             Backend.class.getClassLoader(),
             new Class<?>[] {Backend.class},
             (proxy, method, arguments) -> {
+              if (method.getName().equals("assemble") && assemblies.getAndIncrement() == failing) {
+                throw new BackendException("the device fell off the bus");
+              }
               try {
                 return switch (method.getName()) {
                   case "limits" -> limits;

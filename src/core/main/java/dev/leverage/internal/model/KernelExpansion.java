@@ -8,6 +8,7 @@ import dev.leverage.internal.backend.Op;
 import dev.leverage.internal.backend.Part;
 import dev.leverage.internal.kernel.KernelFunction;
 import dev.leverage.internal.kernel.PointSet;
+import dev.leverage.internal.runtime.Devices;
 import dev.leverage.internal.runtime.Job;
 import dev.leverage.internal.store.Archive;
 import java.util.ArrayList;
@@ -19,6 +20,9 @@ import java.util.List;
 public record KernelExpansion(
     KernelFunction function, PointSet centres, double[] coefficients, double constant)
     implements Predictor {
+  /** The flops that repay a further device its copy of the centres and its launches. */
+  private static final double WORTH_A_DEVICE = 1e7;
+
   @Override
   public double flopsPerQuery() {
     return (3.0 * function.dimension() + 40) * centres.size();
@@ -44,13 +48,21 @@ public record KernelExpansion(
   @Override
   public double[] at(Job job, PointSet queries) {
     double[] values = new double[queries.size()];
-    if (values.length == 0) {
-      return values;
+    if (values.length > 0) {
+      Devices.split(
+          job,
+          values.length,
+          (int) (WORTH_A_DEVICE / flopsPerQuery()),
+          (device, from, to) -> evaluate(device, queries, from, to, values));
     }
+    return values;
+  }
+
+  private void evaluate(Job job, PointSet queries, int from, int to, double[] values) {
     Backend backend = job.backend();
     int d = function.dimension();
     int width = Math.min(centres.size(), Math.min(2048, backend.limits().rowsPerPass(d + 1)));
-    int height = Math.min(values.length, backend.limits().rowsToStream(Math.max(width, d + 1)));
+    int height = Math.min(to - from, backend.limits().rowsToStream(Math.max(width, d + 1)));
     job.memory()
         .require(
             (double) height * (width + d + 2) + (d + 2.0) * centres.size(),
@@ -68,9 +80,9 @@ public record KernelExpansion(
       Matrix zs = arena.matrix(height, d + 1);
       Matrix ks = arena.matrix(height, width);
       Matrix fs = arena.matrix(height, 1);
-      for (int first = 0; first < values.length; first += height) {
-        job.progress("predicting", (double) first / values.length);
-        int count = Math.min(height, values.length - first);
+      for (int first = from; first < to; first += height) {
+        job.progress("predicting", (double) (first - from) / (to - from));
+        int count = Math.min(height, to - first);
         Matrix f = fs.rows(0, count);
         backend.upload(queries.pack(first, count), 0, zs.rows(0, count));
         backend.fill(f, constant);
@@ -82,6 +94,5 @@ public record KernelExpansion(
         backend.download(f, values, first);
       }
     }
-    return values;
   }
 }

@@ -18,6 +18,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * Opens back ends as jobs need them, chooses one for each job, and runs jobs one at a time. Only
@@ -61,15 +62,21 @@ public final class Dispatcher implements AutoCloseable {
   }
 
   /**
-   * Opens one back end now, and never falls back. The host serves only jobs that have no other
-   * form.
+   * Opens devices of one back end now, and never falls back. The host serves only jobs that have no
+   * other form.
    */
-  public Dispatcher(Provider provider, Function<Provider, Backend> opener, Provider host) {
+  public Dispatcher(Provider provider, List<Supplier<Backend>> devices, Provider host) {
     this(List.of(provider), host);
     try {
-      worker.finish(() -> open.put(provider.kind(), new BufferPool(opener.apply(provider))));
+      worker.finish(
+          () -> {
+            open.put(provider.kind(), new BufferPool(devices.get(0).get()));
+            for (Supplier<Backend> device : devices.subList(1, devices.size())) {
+              resources.further().add(new BufferPool(device.get()));
+            }
+          });
     } catch (BackendException e) {
-      worker.retire();
+      resources.close();
       throw new BackendException(
           "the " + provider.kind() + " back end is unusable: " + e.getMessage(), e);
     }
@@ -181,12 +188,20 @@ public final class Dispatcher implements AutoCloseable {
             throw Worker.cancellation();
           }
           try {
-            return task.apply(pool -> new Job(pool, listener, cancelled::get));
+            return task.apply(
+                pool -> new Job(devices(pool), listener, cancelled::get, new JobLog()));
           } catch (CancellationException e) {
-            open.values().forEach(BufferPool::close);
+            resources.all().forEach(BufferPool::close);
             throw e;
           }
         });
+  }
+
+  /** A device, and then any others that were opened with it. */
+  private List<BufferPool> devices(BufferPool first) {
+    return first.equals(open.get(last().kind()))
+        ? Stream.concat(Stream.of(first), resources.further().stream()).toList()
+        : List.of(first);
   }
 
   private <T> T choose(double flops, Function<BufferPool, Job> jobs, Function<Job, T> work) {

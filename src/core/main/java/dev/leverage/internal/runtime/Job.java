@@ -4,45 +4,75 @@ import dev.leverage.ProgressListener;
 import dev.leverage.internal.backend.Arena;
 import dev.leverage.internal.backend.Backend;
 import dev.leverage.internal.backend.BufferPool;
+import java.util.List;
 import java.util.function.BooleanSupplier;
 
-/** What an algorithm sees of one call: the device, and the way back to the caller. */
+/** What an algorithm sees of one call: the devices, and the way back to the caller. */
 public final class Job {
-  private final BufferPool pool;
+  private final List<BufferPool> pools;
   private final ProgressListener listener;
   private final BooleanSupplier interrupted;
-  private final JobLog log = new JobLog();
+  private final JobLog log;
 
   public Job(BufferPool pool, ProgressListener listener, BooleanSupplier interrupted) {
-    this.pool = pool;
+    this(List.of(pool), listener, interrupted, new JobLog());
+  }
+
+  Job(List<BufferPool> pools, ProgressListener listener, BooleanSupplier interrupted, JobLog log) {
+    this.pools = pools;
+    this.log = log;
     this.listener = listener;
     this.interrupted = interrupted;
   }
 
   /** A part of this job that has a log of its own and reports no progress. */
   public Job silent() {
-    return new Job(pool, (stage, fraction) -> {}, interrupted);
+    return new Job(pools, (stage, fraction) -> {}, interrupted, new JobLog());
   }
 
   /** A step whose notes and warnings do not concern the result. */
   public Job aside() {
-    return new Job(pool, listener, interrupted);
+    return new Job(pools, listener, interrupted, new JobLog());
+  }
+
+  /** The part of this job on one device. Only the first has the job's log and its progress. */
+  Job on(int device, BooleanSupplier stopped) {
+    Job part = device == 0 ? this : silent();
+    return new Job(
+        List.of(pools.get(device)),
+        part::progress,
+        () -> interrupted.getAsBoolean() || stopped.getAsBoolean(),
+        part.log);
+  }
+
+  /** Every device. All work stays on the first unless {@link Devices} shares it out. */
+  public List<Backend> devices() {
+    return pools.stream().map(BufferPool::backend).toList();
+  }
+
+  /** This job without those further devices that lack room for so many doubles. */
+  public Job withRoomFor(double doubles) {
+    List<BufferPool> roomy =
+        pools.stream()
+            .filter(pool -> pool.equals(pool()) || new MemoryBudget(pool).fits(doubles))
+            .toList();
+    return new Job(roomy, listener, interrupted, log);
   }
 
   public Backend backend() {
-    return pool.backend();
+    return pool().backend();
   }
 
   public BufferPool pool() {
-    return pool;
+    return pools.get(0);
   }
 
   public Arena arena() {
-    return new Arena(pool);
+    return new Arena(pool());
   }
 
   public MemoryBudget memory() {
-    return new MemoryBudget(pool);
+    return new MemoryBudget(pool());
   }
 
   public JobLog log() {

@@ -2,6 +2,7 @@ package dev.leverage.internal.runtime;
 
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** Runs a job's small independent tasks side by side, where the back end gains from that. */
 public final class Lanes {
@@ -37,10 +38,14 @@ public final class Lanes {
           }
         };
     job.backend().inLanes(lanes, run);
-    if (failure.get() instanceof RuntimeException e) {
+    rethrow(failure.get());
+  }
+
+  static void rethrow(@Nullable Throwable failure) {
+    if (failure instanceof RuntimeException e) {
       throw e;
     }
-    if (failure.get() instanceof Error e) {
+    if (failure instanceof Error e) {
       throw e;
     }
   }

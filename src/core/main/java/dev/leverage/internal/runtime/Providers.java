@@ -8,7 +8,8 @@ import dev.leverage.internal.backend.cpu.CpuProvider;
 import dev.leverage.internal.backend.cuda.CudaProvider;
 import dev.leverage.internal.backend.opencl.OpenClProvider;
 import java.util.List;
-import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /** The back ends that there are. No other class names one. */
 public final class Providers {
@@ -21,17 +22,26 @@ public final class Providers {
 
   /** A dispatcher on a back end's best device, or one that chooses for each job. */
   public static Dispatcher open(BackendKind kind) {
-    return kind == BackendKind.AUTO ? new Dispatcher(all()) : open(kind, Provider::openDefault);
+    if (kind == BackendKind.AUTO) {
+      return new Dispatcher(all());
+    }
+    Provider named = named(kind);
+    return new Dispatcher(named, List.of(named::openDefault), new CpuProvider());
   }
 
-  /** A dispatcher on one device of a named back end. */
-  public static Dispatcher open(BackendKind kind, int device) {
-    return open(kind, provider -> provider.open(device));
+  /** A dispatcher on some devices of a named back end. */
+  public static Dispatcher open(BackendKind kind, int[] devices) {
+    Provider named = named(kind);
+    return new Dispatcher(
+        named,
+        IntStream.of(devices)
+            .<Supplier<Backend>>mapToObj(index -> () -> named.open(index))
+            .toList(),
+        new CpuProvider());
   }
 
-  private static Dispatcher open(BackendKind kind, Function<Provider, Backend> opener) {
-    Provider named = all().stream().filter(p -> p.kind() == kind).findFirst().orElseThrow();
-    return new Dispatcher(named, opener, new CpuProvider());
+  private static Provider named(BackendKind kind) {
+    return all().stream().filter(p -> p.kind() == kind).findFirst().orElseThrow();
   }
 
   private static List<Provider> all() {

@@ -9,9 +9,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * An engine's open back ends and the matrices of its fits. Each is freed when its owner is closed
@@ -22,6 +24,7 @@ public final class Resources {
 
   private final Worker worker;
   private final Map<BackendKind, BufferPool> pools = new ConcurrentHashMap<>();
+  private final List<BufferPool> further = new CopyOnWriteArrayList<>();
   private final Map<Arena, WeakReference<Object>> retained = new ConcurrentHashMap<>();
 
   /** Freeing takes it to write, and the jobs that run beside the worker take it to read. */
@@ -35,6 +38,16 @@ public final class Resources {
   /** The open back ends, for use within jobs. */
   Map<BackendKind, BufferPool> pools() {
     return pools;
+  }
+
+  /** The devices beyond the first, in an engine that was opened on several. */
+  List<BufferPool> further() {
+    return further;
+  }
+
+  /** Every open device. */
+  List<BufferPool> all() {
+    return Stream.concat(pools.values().stream(), further.stream()).toList();
   }
 
   /** Keeps an arena until {@link #release} or the engine's end. Called from within a job. */
@@ -105,12 +118,13 @@ public final class Resources {
 
   private void freeAll() {
     List<Runnable> steps = new ArrayList<>();
-    for (BufferPool pool : pools.values()) {
+    for (BufferPool pool : all()) {
       steps.add(pool.backend()::close);
       steps.add(pool::close);
     }
     retained.keySet().forEach(arena -> steps.add(arena::close));
     pools.clear();
+    further.clear();
     retained.clear();
     Arena.drain(steps, Runnable::run);
   }

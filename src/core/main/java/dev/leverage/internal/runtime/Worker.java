@@ -92,7 +92,7 @@ final class Worker {
     }
   }
 
-  private static Thread thread(Runnable task) {
+  static Thread thread(Runnable task) {
     Thread thread = new Thread(null, task, "leverage", STACK_BYTES);
     thread.setDaemon(true);
     return thread;

@@ -1,12 +1,12 @@
 package dev.leverage.internal.task;
 
 import dev.leverage.internal.model.ScoreEstimate;
+import dev.leverage.internal.runtime.Devices;
 import dev.leverage.internal.runtime.Dispatcher;
 import dev.leverage.internal.runtime.Job;
 import dev.leverage.internal.runtime.JobReport;
 import dev.leverage.internal.solver.Problem;
 import dev.leverage.internal.task.ScoresTask.RowScores;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -30,27 +30,42 @@ public final class BatchTask {
     List<TrainingSet> sets =
         each(batch.size(), medians, k -> new TrainingSet(dispatcher, batch.get(k), kernel));
     List<Problem> problems = each(sets.size(), false, k -> sets.get(k).problem(lambda));
+    RowScores[] results = new RowScores[problems.size()];
     return dispatcher.run(
         SolverChoice.costTogether(problems),
         job -> {
-          @Nullable ScoreEstimate[] together = SolverChoice.scoreTogether(job, problems);
-          JobReport shared = job.report();
-          return each(
-              problems.size(),
-              false,
-              k -> {
-                Problem problem = problems.get(k);
-                ScoreEstimate estimate = together[k];
-                if (estimate != null && estimate.error() <= Problem.NEGLIGIBLE) {
-                  return new RowScores(sets.get(k), estimate, shared);
-                }
-                // Alone, a problem may keep more digits, and it gets warnings of its own.
-                Job own = job.silent();
-                job.progress("scoring problems one by one", (double) k / problems.size());
-                estimate = SolverChoice.EXACT.solver(problem).scores(own);
-                return new RowScores(sets.get(k), estimate, shared.then(own.report()));
+          // Dealt in turn, a batch that is sorted by size is still shared evenly.
+          int devices = Math.max(1, Math.min(job.devices().size(), results.length));
+          Devices.forEach(
+              job,
+              devices,
+              (device, first) -> {
+                int[] own =
+                    IntStream.iterate(first, k -> k < results.length, k -> k + devices).toArray();
+                score(device, own, sets, problems, results);
               });
+          return List.of(results);
         });
+  }
+
+  private static void score(
+      Job job, int[] own, List<TrainingSet> sets, List<Problem> problems, RowScores[] results) {
+    @Nullable ScoreEstimate[] together =
+        SolverChoice.scoreTogether(job, IntStream.of(own).mapToObj(problems::get).toList());
+    JobReport shared = job.report();
+    for (int i = 0; i < own.length; i++) {
+      int k = own[i];
+      ScoreEstimate estimate = together[i];
+      if (estimate != null && estimate.error() <= Problem.NEGLIGIBLE) {
+        results[k] = new RowScores(sets.get(k), estimate, shared);
+      } else {
+        // Alone, a problem may keep more digits, and it gets warnings of its own.
+        Job alone = job.silent();
+        job.progress("scoring problems one by one", (double) i / own.length);
+        estimate = naming(k, same -> SolverChoice.EXACT.solver(problems.get(same)).scores(alone));
+        results[k] = new RowScores(sets.get(k), estimate, shared.then(alone.report()));
+      }
+    }
   }
 
   /** One step for each problem. The first refusal names its problem. */
@@ -62,15 +77,14 @@ public final class BatchTask {
         return each(count, false, step); // which finds the first one
       }
     }
-    List<T> results = new ArrayList<>(count);
+    return IntStream.range(0, count).mapToObj(k -> naming(k, step)).toList();
+  }
+
+  private static <T> T naming(int k, IntFunction<T> step) {
     try {
-      while (results.size() < count) {
-        results.add(step.apply(results.size()));
-      }
+      return step.apply(k);
     } catch (IllegalArgumentException e) {
-      throw new IllegalArgumentException(
-          "problem " + (results.size() + 1) + ": " + e.getMessage(), e);
+      throw new IllegalArgumentException("problem " + (k + 1) + ": " + e.getMessage(), e);
     }
-    return results;
   }
 }

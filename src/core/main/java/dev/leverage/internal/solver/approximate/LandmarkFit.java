@@ -251,7 +251,7 @@ final class LandmarkFit {
                 patches.load(Cells.joined(items, item -> around.patch(visits.get(item).cell())));
                 Matrix q = qs.rows(0, asked.length);
                 Matrix g = gs.rows(0, asked.length);
-                job.backend().upload(queries.select(asked).pack(0, asked.length), 0, q);
+                lane.arena().backend().upload(queries.select(asked).pack(0, asked.length), 0, q);
                 Matrix out =
                     lane.outbox()
                         .reserve(

@@ -65,7 +65,7 @@ final class LandmarkModel {
               weights::load,
               items -> {
                 Matrix q = qs.rows(0, items.length);
-                job.backend().upload(queries.select(items).pack(0, items.length), 0, q);
+                lane.arena().backend().upload(queries.select(items).pack(0, items.length), 0, q);
                 Matrix out =
                     lane.outbox()
                         .reserve(

@@ -4,10 +4,13 @@ import dev.leverage.internal.backend.Arena;
 import dev.leverage.internal.backend.Dense;
 import dev.leverage.internal.kernel.KernelFunction;
 import dev.leverage.internal.kernel.PointSet;
+import dev.leverage.internal.runtime.Devices;
 import dev.leverage.internal.runtime.Job;
 import dev.leverage.internal.solver.Problem;
+import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 
 /** The features L^-1 k_S(x) on some landmarks S, whose inner products approximate the kernel. */
 public final class NystroemMap {
@@ -21,10 +24,14 @@ public final class NystroemMap {
 
   private static final int FIRST_RANK = 16;
 
+  private final KernelFunction kernel;
+  private final PointSet points;
   private final Landmarks landmarks;
 
   /** Factors into an arena that must outlive the map. */
   public NystroemMap(Job job, Arena arena, KernelFunction kernel, PointSet points) {
+    this.kernel = kernel;
+    this.points = points;
     landmarks = new Landmarks(job, new Problem(points, kernel, 1, 1));
     arena.onClose(landmarks::close);
     landmarks.reserve(job, points.size(), FeatureBlocks.ROWS);
@@ -61,6 +68,25 @@ public final class NystroemMap {
   /** The features of each query, times a factor. */
   public double[][] of(Job job, PointSet queries, double factor) {
     double[][] features = new double[queries.size()][landmarks.rank()];
+    // A further device factors the landmarks for itself.
+    Devices.split(
+        job,
+        features.length,
+        Math.max(FeatureBlocks.ROWS, points.size()),
+        (device, from, to) -> {
+          try (Arena own = device.arena()) {
+            NystroemMap map = from == 0 ? this : new NystroemMap(device, own, kernel, points);
+            PointSet part =
+                to - from == features.length
+                    ? queries
+                    : queries.select(IntStream.range(from, to).toArray());
+            map.fill(device, part, factor, Arrays.copyOfRange(features, from, to));
+          }
+        });
+    return features;
+  }
+
+  private void fill(Job job, PointSet queries, double factor, double[][] features) {
     new FeatureBlocks(job, landmarks, queries, List.of())
         .forEach(
             "computing features",
@@ -72,6 +98,5 @@ public final class NystroemMap {
                 }
               }
             });
-    return features;
   }
 }

@@ -151,7 +151,7 @@ final class Posterior {
                   int group = groups[0];
                   Matrix block =
                       lane.outbox().reserve(k, k + targets, values -> blocks[group] = values);
-                  job.backend().upload(blocks[group], 0, block);
+                  lane.arena().backend().upload(blocks[group], 0, block);
                   step.accept(lane.landmarks().factor(), block);
                 });
   }

@@ -1,10 +1,12 @@
 package dev.leverage.internal.solver.approximate;
 
 import dev.leverage.internal.backend.Arena;
+import dev.leverage.internal.backend.Backend;
 import dev.leverage.internal.backend.Limits;
 import dev.leverage.internal.backend.LoadedKernel;
 import dev.leverage.internal.backend.Matrix;
 import dev.leverage.internal.kernel.KernelFunction;
+import dev.leverage.internal.runtime.Devices;
 import dev.leverage.internal.runtime.Job;
 import dev.leverage.internal.runtime.Lanes;
 import java.util.Arrays;
@@ -15,8 +17,8 @@ import java.util.stream.IntStream;
 
 /**
  * One pass over items, such as rows or cells, in the order of their groups of landmarks. Each lane
- * takes an equal run of them, in chunks that lie within one group. A lane allocates once and waits
- * only when its outbox is full.
+ * of each device * takes an equal run of them, in chunks that lie within one group. A lane
+ * allocates once and waits only when its outbox is full.
  */
 final class Sweep {
   /** A lane's share of the device. {@code landmarks} are those of the present group. */
@@ -43,11 +45,15 @@ final class Sweep {
     }
   }
 
+  /** The rows from which products run at full speed. */
+  private static final int FULL_SPEED = 512;
+
   private final Job job;
   private final KernelFunction kernel;
   private final NearLandmarks landmarks;
   private final Buckets items;
   private final int chunk;
+  private final int devices;
   private int done;
 
   /**
@@ -58,15 +64,20 @@ final class Sweep {
     this.kernel = kernel;
     this.landmarks = landmarks;
     items = Buckets.of(groups, landmarks.groups());
-    Limits limits = job.backend().limits();
     long each = (long) rows * Math.max(cols, Math.max(Patches.COLUMNS, kernel.dimension() + 1));
-    // Products run at full speed from a few hundred rows on. A chunk leaves most memory free.
-    long wanted =
-        Math.max(
-            512 / rows, Math.min(limits.batchLength(), job.backend().freeBytes() / 256) / each);
-    long most = Math.min(limits.bufferLength() / each, rows == 1 ? 1 << 20 : Matrix.MOST_MEMBERS);
-    int largest = IntStream.range(0, items.count()).map(items::size).max().orElseThrow();
-    chunk = (int) Math.max(1, Math.min(largest, Math.min(wanted, most)));
+    long height = IntStream.range(0, items.count()).map(items::size).max().orElseThrow();
+    for (Backend device : job.devices()) {
+      Limits limits = device.limits();
+      // A chunk leaves most memory free.
+      long wanted =
+          Math.max(
+              FULL_SPEED / rows, Math.min(limits.batchLength(), device.freeBytes() / 256) / each);
+      long most = Math.min(limits.bufferLength() / each, rows == 1 ? 1 << 20 : Matrix.MOST_MEMBERS);
+      height = Math.min(height, Math.min(wanted, most));
+    }
+    chunk = (int) Math.max(1, height);
+    long shares = Math.min(groups.length, (long) groups.length * rows / FULL_SPEED);
+    devices = (int) Math.max(1, Math.min(job.devices().size(), shares));
   }
 
   /** A sweep whose items are the groups themselves. */
@@ -80,8 +91,10 @@ final class Sweep {
     return chunk;
   }
 
+  /** The lanes of all devices together. */
   int lanes() {
-    return Math.max(1, Math.min(items.order().length, lanes(job, landmarks.neighbours())));
+    return devices
+        * Math.max(1, Math.min(items.order().length / devices, lanes(job, landmarks.neighbours())));
   }
 
   /** Each lane has its own matrices of order k. Large ones keep every core busy by themselves. */
@@ -98,28 +111,35 @@ final class Sweep {
       return;
     }
     int lanes = lanes();
-    Lanes.forEach(
-        job.silent(),
-        stage,
-        lanes,
-        (index, task) -> {
-          try (Arena arena = job.arena()) {
-            Neighbourhood near =
-                Neighbourhood.allocate(
-                    arena, LoadedKernel.load(arena, kernel), landmarks.neighbours());
-            Lane lane = new Lane(index, arena, near, new Outbox(arena, largest, total));
-            walk(
+    int each = lanes / devices;
+    Devices.forEach(
+        job,
+        devices,
+        (device, k) ->
+            Lanes.forEach(
+                device.silent(),
                 stage,
-                lane,
-                workers.apply(lane),
-                (int) (task * count / lanes),
-                (int) ((task + 1) * count / lanes));
-            lane.outbox().flush();
-          }
-        });
+                each,
+                (unused, task) -> {
+                  int index = k * each + task;
+                  try (Arena arena = device.arena()) {
+                    Neighbourhood near =
+                        Neighbourhood.allocate(
+                            arena, LoadedKernel.load(arena, kernel), landmarks.neighbours());
+                    Lane lane = new Lane(index, arena, near, new Outbox(arena, largest, total));
+                    walk(
+                        device,
+                        stage,
+                        lane,
+                        workers.apply(lane),
+                        (int) (index * count / lanes),
+                        (int) ((index + 1) * count / lanes));
+                    lane.outbox().flush();
+                  }
+                }));
   }
 
-  private void walk(String stage, Lane lane, Worker worker, int from, int to) {
+  private void walk(Job device, String stage, Lane lane, Worker worker, int from, int to) {
     for (int group = 0; group < items.count(); group++) {
       int first = Math.max(from, items.starts()[group]);
       int end = Math.min(to, items.starts()[group + 1]);
@@ -130,6 +150,7 @@ final class Sweep {
         for (; first < end; first += height) {
           int[] some = Arrays.copyOfRange(items.order(), first, Math.min(end, first + height));
           worker.visit(some);
+          device.checkInterrupt();
           advance(stage, some.length);
         }
       }

@@ -7,6 +7,7 @@ import dev.leverage.internal.backend.Part;
 import dev.leverage.internal.kernel.PointSet;
 import dev.leverage.internal.model.KernelExpansion;
 import dev.leverage.internal.model.ScoreEstimate;
+import dev.leverage.internal.runtime.Devices;
 import dev.leverage.internal.runtime.Job;
 import dev.leverage.internal.solver.Factorization;
 import dev.leverage.internal.solver.Problem;
@@ -32,11 +33,31 @@ final class CholeskyFactorization implements Factorization {
     if (explained.length == 0) {
       return explained;
     }
+    // A further device needs a factor of its own, which costs as much as n / 3 queries.
+    Devices.split(
+        job.withRoomFor(2 * new ExactSolver(problem, false).doubles(job)),
+        explained.length,
+        problem.size(),
+        (device, from, to) -> {
+          try (Arena own = device.arena()) {
+            explain(
+                device,
+                from == 0 ? factor : Factor.of(device, own, problem),
+                queries,
+                from,
+                to,
+                explained);
+          }
+        });
+    return explained;
+  }
+
+  private void explain(
+      Job job, Factor factor, PointSet queries, int from, int to, double[] explained) {
     Backend backend = job.backend();
     Tiling tiling = factor.tiling();
     int d = problem.points().dimension();
-    int height =
-        Math.min(explained.length, backend.limits().rowsToStream(Math.max(tiling.side(), d + 1)));
+    int height = Math.min(to - from, backend.limits().rowsToStream(Math.max(tiling.side(), d + 1)));
     double perQuery = problem.size() + d + 2.0;
     while (height > 32 && !job.memory().fits(1.1 * height * perQuery)) {
       height /= 2;
@@ -50,8 +71,8 @@ final class CholeskyFactorization implements Factorization {
       for (int t = 0; t < blocks.length; t++) {
         blocks[t] = arena.matrix(height, tiling.size(t));
       }
-      for (int first = 0; first < explained.length; first += height) {
-        int count = Math.min(height, explained.length - first);
+      for (int first = from; first < to; first += height) {
+        int count = Math.min(height, to - first);
         Matrix z = zs.rows(0, count);
         Matrix sum = sums.rows(0, count);
         backend.upload(queries.pack(first, count), 0, z);
@@ -61,7 +82,7 @@ final class CholeskyFactorization implements Factorization {
         for (int t = 0; t < v.length; t++) {
           factor.cross(z, t, v[t]);
         }
-        double before = first;
+        double before = first - from;
         // e = |L^-1 k_z|^2
         factor
             .triangle()
@@ -71,12 +92,11 @@ final class CholeskyFactorization implements Factorization {
                   backend.addRowSquares(Part.ALL, v[t], sum);
                   job.progress(
                       "answering queries",
-                      (before + count * Math.pow((t + 1.0) / v.length, 2)) / explained.length);
+                      (before + count * Math.pow((t + 1.0) / v.length, 2)) / (to - from));
                 });
         backend.download(sum, explained, first);
       }
     }
-    return explained;
   }
 
   @Override

@@ -7,11 +7,13 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.leverage.testing.Fork;
 import dev.leverage.testing.SecondLoader;
+import dev.leverage.testing.SuiteRunner;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -109,6 +111,15 @@ class FallbackTest {
             "unusable: .*sm_130.* a newer toolkit",
             "default: .*sm_121.*"),
         fork.out().lines().toList());
+  }
+
+  @Test
+  @Tag("slow")
+  void twoGpusShareTheWork() {
+    Map<String, String> environment = StandIn.of(13).environment();
+    environment.put("STAND_IN_GPUS", "90:80 80:40");
+    environment.put("LEVERAGE_TEST_DEVICES", "2");
+    StandIn.run(environment, SuiteRunner.class, "backend", ".*\\.SeveralDevicesTest").succeeded();
   }
 
   @Test

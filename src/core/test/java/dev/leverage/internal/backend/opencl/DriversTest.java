@@ -78,6 +78,15 @@ class DriversTest {
   }
 
   @Test
+  @Tag("slow")
+  void twoDevicesShareTheWork() throws IOException {
+    Map<String, String> environment = new HashMap<>(pocl());
+    environment.put("POCL_DEVICES", "pthread basic");
+    environment.put("LEVERAGE_TEST_DEVICES", "2");
+    Fork.run(OPENCL, environment, SuiteRunner.class, QUICK, ".*\\.SeveralDevicesTest").succeeded();
+  }
+
+  @Test
   void operationsPassWithinSmallLimits() throws IOException {
     passesOnPocl(SMALL, QUICK, ".*\\.OperationsTest");
   }
