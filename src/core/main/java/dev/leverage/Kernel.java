@@ -4,6 +4,7 @@ import dev.leverage.internal.task.KernelFamily;
 import dev.leverage.internal.task.KernelFamily.LinearFamily;
 import dev.leverage.internal.task.KernelFamily.MaternFamily;
 import dev.leverage.internal.task.KernelFamily.PolynomialFamily;
+import dev.leverage.internal.task.KernelFamily.PrecomputedFamily;
 import dev.leverage.internal.task.KernelSpec;
 import org.jspecify.annotations.Nullable;
 
@@ -90,6 +91,31 @@ public final class Kernel {
   }
 
   /**
+   * The kernel whose matrix is given, such as one of graphs, strings or molecules. The points are
+   * the rows of that matrix, from {@link Points#of} or {@link Points#ofKernel}. It must be
+   * symmetric and positive semidefinite to rounding, and its diagonal need not be 1.
+   *
+   * <p>It serves exact scores, tuning, regression and the outliers among its own rows. A regression
+   * predicts from a new point's kernel values with each of the fitted points.
+   *
+   * @return the kernel
+   */
+  public static Kernel precomputed() {
+    return new Kernel(new PrecomputedFamily());
+  }
+
+  /**
+   * Scales each point and each query to length 1 before anything else, so that only directions
+   * count, as suits embeddings. A point of zeros is refused, and such points have no density.
+   *
+   * @return the kernel on the scaled points
+   * @throws IllegalArgumentException for a polynomial or precomputed kernel
+   */
+  public Kernel normalized() {
+    return new Kernel(spec.onUnitSphere());
+  }
+
+  /**
    * Measures each coordinate in standard deviations of the fitted points (with divisor n), as if
    * the points and any queries had been standardised alike. A coordinate that is constant up to
    * rounding keeps its unit. Densities stay in the units of the input. Standardising also centres,
@@ -131,7 +157,7 @@ public final class Kernel {
    * Returns the order of a Matérn kernel.
    *
    * @return ν, which is 1/2 for the Laplace and infinity for the Gaussian kernel
-   * @throws IllegalStateException for a linear or polynomial kernel
+   * @throws IllegalStateException for any other kernel
    */
   public double nu() {
     return spec.nu();

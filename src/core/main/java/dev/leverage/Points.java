@@ -1,7 +1,9 @@
 package dev.leverage;
 
+import dev.leverage.internal.kernel.GivenMatrix;
 import dev.leverage.internal.kernel.PointSet;
 import dev.leverage.internal.task.WeightedPoints;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,7 +14,10 @@ public final class Points {
   private final PointSet set;
   private final double @Nullable [] weights;
 
-  private Points(PointSet set, double @Nullable [] weights) {
+  private final @Nullable KernelBlocks blocks;
+
+  private Points(PointSet set, double @Nullable [] weights, @Nullable KernelBlocks blocks) {
+    this.blocks = blocks;
     this.set = set;
     this.weights = weights;
   }
@@ -72,7 +77,22 @@ public final class Points {
       }
       requireFinite(columns[c], "column " + (c + 1));
     }
-    return new Points(new PointSet(columns.clone(), null), null);
+    return new Points(new PointSet(columns.clone(), null), null, null);
+  }
+
+  /**
+   * Points that are known by their kernel matrix alone, for {@link Kernel#precomputed}. The matrix
+   * goes to the device in blocks, so the heap never holds it whole.
+   *
+   * @param size the number of points
+   * @param blocks computes the matrix
+   * @return the points, as a sample. Each has {@code size} coordinates, which are its row
+   */
+  public static Points ofKernel(int size, KernelBlocks blocks) {
+    if (size < 1) {
+      throw new IllegalArgumentException("a kernel matrix has at least one row, not " + size);
+    }
+    return new Points(GivenMatrix.indices(size), null, Objects.requireNonNull(blocks));
   }
 
   /**
@@ -90,7 +110,7 @@ public final class Points {
             "row " + (i + 1) + " has the negative weight " + copy[i]);
       }
     }
-    return new Points(set, copy);
+    return new Points(set, copy, blocks);
   }
 
   /** {@return the number of points} */
@@ -100,11 +120,11 @@ public final class Points {
 
   /** {@return the number of coordinates of each point} */
   public int dimension() {
-    return set.dimension();
+    return blocks == null ? set.dimension() : set.size();
   }
 
   WeightedPoints weighted() {
-    return new WeightedPoints(set, weights);
+    return new WeightedPoints(set, weights, blocks == null ? null : blocks::fill);
   }
 
   /** A checked copy of one finite value for each point. */
@@ -120,6 +140,10 @@ public final class Points {
 
   /** These points as queries to a fit in the given dimension. */
   PointSet asQueries(int dimension) {
+    if (blocks != null) {
+      throw new IllegalArgumentException(
+          "a kernel function gives fitted points only: pass queries as rows of kernel values");
+    }
     if (size() > 0 && dimension() != dimension) {
       throw new IllegalArgumentException(
           "the queries have "

@@ -11,7 +11,8 @@ final class KernelOptions {
     LAPLACE,
     MATERN,
     GAUSSIAN,
-    LINEAR
+    LINEAR,
+    PRECOMPUTED
   }
 
   @Option(
@@ -19,7 +20,7 @@ final class KernelOptions {
       order = 100,
       paramLabel = "NAME",
       description =
-          "laplace, matern or gaussian; linear for scores, sample, regress and tune. Default: matern, and laplace in outliers.")
+          "laplace, matern or gaussian; linear for scores, sample, regress and tune; precomputed, where FILE is the kernel matrix, for those and outliers. Default: matern, and laplace in outliers.")
   private @Nullable Family family;
 
   @Option(
@@ -58,13 +59,17 @@ final class KernelOptions {
       description = "Its exponent. Default: 1.")
   private @Nullable Double gamma;
 
+  boolean isPrecomputed() {
+    return family == Family.PRECOMPUTED;
+  }
+
   boolean isLinear() {
     return family == Family.LINEAR;
   }
 
   /** Whether the kernel has length scales of which the options say nothing. */
   boolean leavesScalesOpen() {
-    return lengthScale == null && !isLinear() && !isPolynomial();
+    return lengthScale == null && !isLinear() && !isPrecomputed() && !isPolynomial();
   }
 
   /** Whether the user asked for the median, rather than leaving the length scale open. */
@@ -90,11 +95,14 @@ final class KernelOptions {
       case LAPLACE -> Kernel.laplace(scales());
       case MATERN -> Kernel.matern(nu == null ? TableCommand.NU : nu, scales());
       case GAUSSIAN -> Kernel.gaussian(scales());
-      case LINEAR -> {
+      case LINEAR, PRECOMPUTED -> {
         if (lengthScale != null) {
-          throw new IllegalArgumentException("the linear kernel has no --length-scale");
+          throw new IllegalArgumentException(
+              "the " + family.name().toLowerCase(Locale.ROOT) + " kernel has no --length-scale");
         }
-        yield intercept ? Kernel.linearWithIntercept() : Kernel.linear();
+        yield isPrecomputed()
+            ? Kernel.precomputed()
+            : intercept ? Kernel.linearWithIntercept() : Kernel.linear();
       }
     };
   }

@@ -1,7 +1,7 @@
 package dev.leverage.internal.kernel;
 
 /** k(x, y) = profile(s), where s is the sum over c of ((x_c - y_c) * inverseScales[c])^2. */
-public final class KernelFunction {
+public final class KernelFunction implements KernelEntries {
   private final Profile profile;
   private final double[] inverseScales;
 
@@ -12,6 +12,11 @@ public final class KernelFunction {
     for (int c = 0; c < lengthScales.length; c++) {
       inverseScales[c] = 1 / lengthScales[c];
     }
+  }
+
+  @Override
+  public double diagonal(PointSet points, int i) {
+    return 1;
   }
 
   public Profile profile() {

@@ -85,6 +85,33 @@ public final class PointSet {
     return new PointSet(others, amplitudes);
   }
 
+  /** The same points, each scaled to length 1. */
+  public PointSet normalized() {
+    // In units of its largest coordinate, a point's length neither overflows nor underflows.
+    double[] largest = new double[size()];
+    for (double[] column : columns) {
+      Arrays.setAll(largest, i -> Math.max(largest[i], Math.abs(column[i])));
+    }
+    for (int i = 0; i < largest.length; i++) {
+      if (largest[i] == 0) {
+        throw new IllegalArgumentException(
+            "row " + (i + 1) + " is all zeros, so it cannot be normalized to length 1");
+      }
+    }
+    double[][] scaled = new double[dimension()][size()];
+    double[] squares = new double[size()];
+    for (int c = 0; c < scaled.length; c++) {
+      for (int i = 0; i < squares.length; i++) {
+        scaled[c][i] = columns[c][i] / largest[i];
+        squares[i] += scaled[c][i] * scaled[c][i];
+      }
+    }
+    for (double[] column : scaled) {
+      Arrays.setAll(column, i -> column[i] / Math.sqrt(squares[i]));
+    }
+    return withColumns(scaled);
+  }
+
   /** Puts the points in an archive, with the amplitudes beside them if there are any. */
   public void store(Archive archive, String name) {
     archive.put(name, columns);

@@ -83,8 +83,12 @@ public final class Dispatcher implements AutoCloseable {
   }
 
   public void setListener(ProgressListener listener) {
-    this.listener =
-        (stage, fraction) -> Worker.callBack(() -> listener.onProgress(stage, fraction));
+    this.listener = (stage, fraction) -> callBack(() -> listener.onProgress(stage, fraction));
+  }
+
+  /** Runs the user's code within a job. A call to an engine from there is refused. */
+  public static void callBack(Runnable code) {
+    Worker.callBack(code);
   }
 
   /** Runs a job on the first back end that suits its cost. */

@@ -35,7 +35,8 @@ final class Worker {
    */
   <T> T call(AtomicBoolean cancelled, Supplier<T> task) {
     if (IN_CALLBACK.get()) {
-      throw new IllegalStateException("a progress listener may not call an engine");
+      throw new IllegalStateException(
+          "a progress listener or a kernel function may not call an engine");
     }
     AtomicBoolean claimed = new AtomicBoolean();
     Future<T> future = executor.submit(() -> claimed.getAndSet(true) ? null : task.get());

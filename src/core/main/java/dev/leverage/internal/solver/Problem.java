@@ -3,13 +3,15 @@ package dev.leverage.internal.solver;
 import dev.leverage.internal.backend.Backend;
 import dev.leverage.internal.backend.Dense;
 import dev.leverage.internal.backend.Matrix;
+import dev.leverage.internal.kernel.KernelEntries;
 import dev.leverage.internal.kernel.KernelFunction;
 import dev.leverage.internal.kernel.PointSet;
 import dev.leverage.internal.runtime.Job;
 import dev.leverage.internal.store.Archive;
 
 /**
- * The matrix A = K + mu I that algorithms work on, where K_ij = a_i a_j k(x_i, x_j) and k(0) = 1.
+ * The matrix A = K + mu I that algorithms work on, where K_ij = a_i a_j k(x_i, x_j) and k(x, x) =
+ * 1, or at most 1 in a given matrix.
  *
  * <p>Weights enter as the amplitudes a_i = sqrt(w_i / max w). That is the matrix K + diag(lambda /
  * w_i) scaled symmetrically, and it stays in range however small a weight is. A sample has a_i = 1
@@ -17,7 +19,7 @@ import dev.leverage.internal.store.Archive;
  *
  * @param lambda the user's value, for messages
  */
-public record Problem(PointSet points, KernelFunction kernel, double mu, double lambda) {
+public record Problem(PointSet points, KernelEntries entries, double mu, double lambda) {
   /** The spacing of doubles at 1. */
   public static final double EPSILON = 0x1p-52;
 
@@ -34,9 +36,17 @@ public record Problem(PointSet points, KernelFunction kernel, double mu, double 
     return points.size();
   }
 
+  /** The kernel as a function of points, which every solver but the dense one needs. */
+  public KernelFunction kernel() {
+    if (entries instanceof KernelFunction function) {
+      return function;
+    }
+    throw new IllegalStateException("a given matrix is no function of points");
+  }
+
   /** The same kernel and ridge on other points. */
   public Problem withPoints(PointSet others) {
-    return new Problem(others, kernel, mu, lambda);
+    return new Problem(others, entries, mu, lambda);
   }
 
   /** Stores all but the kernel and lambda, which every model has. */

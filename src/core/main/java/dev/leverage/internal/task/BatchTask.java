@@ -19,7 +19,7 @@ public final class BatchTask {
   public static List<RowScores> run(
       Dispatcher dispatcher, List<WeightedPoints> batch, KernelSpec kernel, double lambda) {
     Lambda.check(lambda, kernel);
-    if (kernel.isLinear()) {
+    if (!kernel.isStationary()) {
       return each(
           batch.size(),
           false,

@@ -19,6 +19,9 @@ public sealed interface KernelFamily {
 
   record LinearFamily(boolean intercept) implements KernelFamily {}
 
+  /** The points are the rows of the kernel matrix. */
+  record PrecomputedFamily() implements KernelFamily {}
+
   /** Equal by its text, whatever the spectrum's identity. */
   record PolynomialFamily(String r, String q, double gamma, SpectralModel spectrum)
       implements KernelFamily {

@@ -1,11 +1,13 @@
 package dev.leverage.internal.task;
 
 import dev.leverage.internal.kernel.KernelFunction;
+import dev.leverage.internal.kernel.PointSet;
 import dev.leverage.internal.kernel.Profile;
 import dev.leverage.internal.spectral.SpectralModel;
 import dev.leverage.internal.task.KernelFamily.LinearFamily;
 import dev.leverage.internal.task.KernelFamily.MaternFamily;
 import dev.leverage.internal.task.KernelFamily.PolynomialFamily;
+import dev.leverage.internal.task.KernelFamily.PrecomputedFamily;
 import java.util.Arrays;
 import java.util.DoubleSummaryStatistics;
 import java.util.Objects;
@@ -17,11 +19,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param lengthScales one, one for each coordinate, or none where the points decide
  * @param units what the length scales count
+ * @param normalized whether each point is first scaled to length 1
  * @param logDeterminant that of the whitening of the points that were fitted, and otherwise NaN
  */
 @SuppressWarnings("ArrayRecordComponent") // compared by content below
 public record KernelSpec(
-    KernelFamily family, double[] lengthScales, Units units, double logDeterminant) {
+    KernelFamily family,
+    double[] lengthScales,
+    Units units,
+    boolean normalized,
+    double logDeterminant) {
   /** Longer lists of length scales are not spelt out. */
   private static final int MOST_LISTED = 40;
 
@@ -49,17 +56,37 @@ public record KernelSpec(
   }
 
   public KernelSpec(KernelFamily family, double[] lengthScales, Units units) {
-    this(family, lengthScales, units, Double.NaN);
+    this(family, lengthScales, units, false, Double.NaN);
   }
 
   /** The same kernel after a whitening that is known, which is enough for its spectrum. */
   KernelSpec whitenedBy(double known) {
-    return new KernelSpec(family, lengthScales, Units.WHITE, known);
+    return new KernelSpec(family, lengthScales, Units.WHITE, normalized, known);
   }
 
   /** The same family with length scales in the points' own units. */
   public KernelSpec withLengthScales(double... others) {
-    return new KernelSpec(family, others, Units.OWN);
+    return new KernelSpec(family, others, Units.OWN, normalized, Double.NaN);
+  }
+
+  /** The same kernel with other length scales, in the same units. */
+  public KernelSpec counting(double... others) {
+    return new KernelSpec(family, others, units, normalized, Double.NaN);
+  }
+
+  /** The same kernel on points that are first scaled to length 1. */
+  public KernelSpec onUnitSphere() {
+    if (family instanceof PolynomialFamily) {
+      throw new IllegalArgumentException(
+          "a polynomial spectrum is a kernel on a line, and cannot be normalized");
+    }
+    requireCoordinates("normalizing");
+    return new KernelSpec(family, lengthScales, units, true, Double.NaN);
+  }
+
+  /** The user's points, before any scaling is applied to them. */
+  public PointSet prepare(PointSet points) {
+    return normalized ? points.normalized() : points;
   }
 
   /** The same kernel, with its length scales counted in other units. */
@@ -68,15 +95,18 @@ public record KernelSpec(
       throw new IllegalArgumentException(
           "a polynomial spectrum is in the units of the points, and cannot be standardized or whitened");
     }
+    requireCoordinates(others == Units.WHITE ? "whitening" : "standardizing");
     if (others != Units.STANDARD) {
       requireStationary(others == Units.WHITE ? "whitening" : "robust standardizing");
     }
-    return new KernelSpec(family, lengthScales, others);
+    return new KernelSpec(family, lengthScales, others, normalized, Double.NaN);
   }
 
   /** A linear kernel gains its column of ones. Any other stays as it is. */
   KernelSpec withIntercept() {
-    return isLinear() ? new KernelSpec(new LinearFamily(true), lengthScales, units) : this;
+    return isLinear()
+        ? new KernelSpec(new LinearFamily(true), lengthScales, units, normalized, Double.NaN)
+        : this;
   }
 
   /** What back ends evaluate. The length scales are fixed. */
@@ -90,7 +120,7 @@ public record KernelSpec(
 
   /** The Fourier transform. */
   public SpectralModel spectrum(int dimension) {
-    requireStationary("a spectrum");
+    requireSpectrum("a spectrum");
     if (family instanceof PolynomialFamily polynomial) {
       PolynomialFamily.requireLine(dimension);
       return polynomial.spectrum();
@@ -124,11 +154,38 @@ public record KernelSpec(
     return family instanceof LinearFamily;
   }
 
+  public boolean isPrecomputed() {
+    return family instanceof PrecomputedFamily;
+  }
+
+  /** Whether it is a function of distances, and so has length scales. */
+  public boolean isStationary() {
+    return !isLinear() && !isPrecomputed();
+  }
+
   boolean hasIntercept() {
     return family instanceof LinearFamily linear && linear.intercept();
   }
 
+  /** Refuses a kernel that ties no leverage to a density. */
+  public void requireSpectrum(String what) {
+    requireStationary(what);
+    if (normalized) {
+      throw new IllegalArgumentException(
+          what + " needs points that fill their space, and normalized ones lie on a sphere");
+    }
+  }
+
+  public void requireCoordinates(String what) {
+    if (isPrecomputed()) {
+      throw new IllegalArgumentException(
+          what
+              + " needs the coordinates of points, which a precomputed kernel matrix does not have");
+    }
+  }
+
   public void requireStationary(String what) {
+    requireCoordinates(what);
     if (isLinear()) {
       throw new IllegalArgumentException(
           what + " needs a translation-invariant kernel, which the linear kernel is not");
@@ -155,12 +212,13 @@ public record KernelSpec(
     return other instanceof KernelSpec that
         && family.equals(that.family)
         && units == that.units
+        && normalized == that.normalized
         && Arrays.equals(lengthScales, that.lengthScales);
   }
 
   @Override
   public int hashCode() {
-    return Objects.hash(family, units, Arrays.hashCode(lengthScales));
+    return Objects.hash(family, units, normalized, Arrays.hashCode(lengthScales));
   }
 
   @Override
@@ -169,12 +227,16 @@ public record KernelSpec(
       return "polynomial spectrum " + polynomial.text();
     }
 
+    if (isPrecomputed()) {
+      return "precomputed";
+    }
+    String suffix = (normalized ? ", normalized" : "") + units.suffix;
     if (isLinear()) {
-      return (hasIntercept() ? "linear with intercept" : "linear") + units.suffix;
+      return (hasIntercept() ? "linear with intercept" : "linear") + suffix;
     }
     double nu = nu();
     String name = nu == 0.5 ? "laplace" : Double.isInfinite(nu) ? "gaussian" : "matern " + nu;
-    return name + (lengthScales.length == 0 ? "" : ", " + describe(lengthScales)) + units.suffix;
+    return name + (lengthScales.length == 0 ? "" : ", " + describe(lengthScales)) + suffix;
   }
 
   /** Length scales as a user would give them, unless they are very many. */

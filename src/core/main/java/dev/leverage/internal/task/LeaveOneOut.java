@@ -28,7 +28,7 @@ public record LeaveOneOut(
     }
     double[] targets = data.gather(y);
     // A row of weight 0 is left out already.
-    double[] idle = fit.function().at(job, data.idlePoints());
+    double[] idle = fit.function().at(job, data.idleQueries());
     double[] idleTargets = data.gatherIdle(y);
     return new LeaveOneOut(
         times(unit, data.spread(difference(targets, residuals), idle)),

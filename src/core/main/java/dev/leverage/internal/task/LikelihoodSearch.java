@@ -91,15 +91,11 @@ public record LikelihoodSearch(KernelSpec kernel, double lambda, JobReport repor
       OptionalDouble lambda,
       long seed) {
     lambda.ifPresent(given -> Lambda.check(given, kernel));
-    if (kernel.isLinear()) {
-      return ofLinear(dispatcher, points, targets, kernel, lambda);
+    if (!kernel.isStationary()) {
+      return ofLambda(dispatcher, points, targets, kernel, lambda);
     }
     boolean open = kernel.lengthScales().length == 0;
-    TrainingSet data =
-        new TrainingSet(
-            dispatcher,
-            points,
-            open ? new KernelSpec(kernel.family(), new double[] {1}, kernel.units()) : kernel);
+    TrainingSet data = new TrainingSet(dispatcher, points, open ? kernel.counting(1) : kernel);
     int n = data.points().size();
     int d = data.points().dimension();
     double[] units = data.scaling().units();
@@ -181,14 +177,14 @@ public record LikelihoodSearch(KernelSpec kernel, double lambda, JobReport repor
           // mu is the ratio of noise to signal, so it is mu, and not lambda, that holds for all
           // rows.
           return new LikelihoodSearch(
-              open ? new KernelSpec(kernel.family(), scales, kernel.units()) : kernel,
+              open ? kernel.counting(scales) : kernel,
               lambda.orElse(rounded(Math.exp(best[d]) / data.ridge(1))),
               data.report(job));
         });
   }
 
-  /** The linear kernel has no length scales, and its leave-one-out error is cheap. */
-  private static LikelihoodSearch ofLinear(
+  /** Without length scales only lambda is open, and the leave-one-out error chooses it. */
+  private static LikelihoodSearch ofLambda(
       Dispatcher dispatcher,
       WeightedPoints points,
       double[] targets,

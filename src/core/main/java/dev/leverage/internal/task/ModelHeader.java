@@ -55,7 +55,7 @@ public record ModelHeader(
       throw manifest.wrong("kind");
     }
     Placement placement = Placement.read(archive);
-    if (placement.kernel().isLinear() && !kind.equals(REGRESSION)) {
+    if (!placement.kernel().isStationary() && !kind.equals(REGRESSION)) {
       throw archive.settings().wrong("kernel");
     }
     List<String> columns = manifest.texts("columns");

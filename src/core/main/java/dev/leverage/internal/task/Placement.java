@@ -16,7 +16,7 @@ import dev.leverage.internal.store.Fields;
 public record Placement(int dimension, Scaling scaling, KernelSpec kernel) {
   /** The user's points, as solvers see them. */
   public PointSet place(PointSet points) {
-    return scaling.place(points);
+    return scaling.place(kernel.prepare(points));
   }
 
   public KernelFunction function() {
@@ -36,6 +36,8 @@ public record Placement(int dimension, Scaling scaling, KernelSpec kernel) {
           .put("R", polynomial.r())
           .put("Q", polynomial.q())
           .put("gamma", polynomial.gamma());
+    } else if (kernel.isPrecomputed()) {
+      settings.put("kernel", "precomputed");
     } else if (kernel.isLinear()) {
       settings
           .put("kernel", "linear")
@@ -46,7 +48,10 @@ public record Placement(int dimension, Scaling scaling, KernelSpec kernel) {
     } else {
       settings.put("kernel", "matern").put("nu", kernel.nu());
     }
-    if (!kernel.isLinear()) {
+    if (kernel.normalized()) {
+      settings.put("normalized", true);
+    }
+    if (kernel.isStationary()) {
       archive.put("length_scales", kernel.lengthScales());
     }
     scaling.store(archive);
@@ -56,7 +61,10 @@ public record Placement(int dimension, Scaling scaling, KernelSpec kernel) {
     int dimension = archive.settings().count("dimension", 1, Integer.MAX_VALUE);
     Scaling scaling = Scaling.read(archive, dimension);
     try {
-      return new Placement(dimension, scaling, readKernel(archive, dimension));
+      KernelSpec kernel = readKernel(archive, dimension);
+      boolean normalized =
+          archive.settings().has("normalized") && archive.settings().flag("normalized");
+      return new Placement(dimension, scaling, normalized ? kernel.onUnitSphere() : kernel);
     } catch (IllegalArgumentException e) {
       throw new DamagedException(String.valueOf(e.getMessage()));
     }
@@ -70,10 +78,14 @@ public record Placement(int dimension, Scaling scaling, KernelSpec kernel) {
               new KernelFamily.PolynomialFamily(
                   settings.text("R"), settings.text("Q"), settings.number("gamma"));
           case "linear" -> new KernelFamily.LinearFamily(settings.flag("intercept"));
+          case "precomputed" -> new KernelFamily.PrecomputedFamily();
           case "gaussian" -> new KernelFamily.MaternFamily(Double.POSITIVE_INFINITY);
           case "matern" -> new KernelFamily.MaternFamily(settings.number("nu"));
           default -> throw settings.wrong("kernel");
         };
+    if (family instanceof KernelFamily.PrecomputedFamily) {
+      return new KernelSpec(family, new double[0], KernelSpec.Units.OWN);
+    }
     if (family instanceof KernelFamily.LinearFamily) {
       return new KernelSpec(
           family,

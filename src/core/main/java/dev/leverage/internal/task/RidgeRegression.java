@@ -152,8 +152,7 @@ public record RidgeRegression(
       int row = sample.rows()[k];
       weights[row] = sample.weights()[k] * (given == null ? 1 : given[row]);
     }
-    TrainingSet drawn =
-        new TrainingSet(dispatcher, new WeightedPoints(points.set(), weights), kernel);
+    TrainingSet drawn = new TrainingSet(dispatcher, points.withWeights(weights), kernel);
     Solver solver = SolverChoice.EXACT.linearSolver(drawn, 0, whole);
     // Hat values sum to the rank.
     long rank = Math.round(scores.effectiveDimension());
@@ -191,7 +190,7 @@ public record RidgeRegression(
    */
   public double[] ownDeviations() {
     Influence influence = requireLeaveOneOut().influence();
-    PointSet idle = influence.data().idlePoints();
+    PointSet idle = influence.data().idleQueries();
     double[] unknown = new double[idle.size()];
     Arrays.fill(unknown, Double.NaN);
     return influence.deviations(deviation == null ? unknown : deviation.at(idle));
@@ -200,6 +199,10 @@ public record RidgeRegression(
   private FitDeviation requireDeviation() {
     if (deviation != null) {
       return deviation;
+    }
+    if (placement.kernel().isPrecomputed()) {
+      throw new IllegalStateException(
+          "a precomputed kernel has no standard deviation at new points, since their rows lack each point's kernel value with itself");
     }
     if (landmarks.length > 0) {
       throw new IllegalStateException(

@@ -45,7 +45,7 @@ public final class SavedFits {
   /** What {@link Predictor#store} stored, and {@link Variance#store} if it is asked for. */
   static RidgeFit regression(Placement placement, Archive archive, boolean variance) {
     String method = archive.settings().text("method");
-    if (placement.kernel().isLinear() != method.equals("linear")) {
+    if (placement.kernel().isStationary() == method.equals("linear")) {
       throw archive.settings().wrong("method");
     }
     switch (method) {

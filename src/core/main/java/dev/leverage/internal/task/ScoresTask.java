@@ -6,7 +6,6 @@ import dev.leverage.internal.runtime.Dispatcher;
 import dev.leverage.internal.runtime.JobReport;
 import dev.leverage.internal.solver.Solver;
 import java.util.Arrays;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The score of each row. */
@@ -27,7 +26,7 @@ public final class ScoresTask {
           estimate.error(),
           spread(data, estimate.bounds()),
           data.usedKernel(),
-          report.with(data.notes(), List.of()));
+          data.report(report));
     }
 
     private static @Nullable ScoreBounds spread(TrainingSet data, @Nullable ScoreBounds bounds) {

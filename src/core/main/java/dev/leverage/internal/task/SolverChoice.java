@@ -1,9 +1,11 @@
 package dev.leverage.internal.task;
 
+import dev.leverage.internal.kernel.GivenMatrix;
 import dev.leverage.internal.kernel.PointSet;
 import dev.leverage.internal.model.ScoreEstimate;
 import dev.leverage.internal.model.Whitening;
 import dev.leverage.internal.runtime.Cost;
+import dev.leverage.internal.runtime.Dispatcher;
 import dev.leverage.internal.runtime.Job;
 import dev.leverage.internal.solver.Problem;
 import dev.leverage.internal.solver.RoundingBounds;
@@ -16,6 +18,7 @@ import dev.leverage.internal.solver.approximate.Landmarks;
 import dev.leverage.internal.solver.approximate.SubsetOfRegressors;
 import dev.leverage.internal.solver.exact.BatchedScores;
 import dev.leverage.internal.solver.exact.ExactSolver;
+import dev.leverage.internal.solver.exact.Semidefiniteness;
 import dev.leverage.internal.solver.line.LineSolver;
 import dev.leverage.internal.solver.linear.LinearSolver;
 import dev.leverage.internal.solver.linear.PrincipalAxes;
@@ -98,6 +101,13 @@ public record SolverChoice(
 
   /** This choice with whatever depends on the points decided, and noted in the set. */
   public SolverChoice decidedFor(TrainingSet data) {
+    if (data.kernel().isPrecomputed()) {
+      if (mixed || (kind != Kind.EXACT && kind != Kind.AUTOMATIC)) {
+        throw new IllegalArgumentException(
+            "a precomputed kernel matrix takes only the exact method, in float64");
+      }
+      return EXACT;
+    }
     int n = data.points().size();
     if (kind == Kind.SUBSET_OF_REGRESSORS && rank >= n) {
       data.notes().add("exact, since there are no more points than landmarks");
@@ -105,7 +115,7 @@ public record SolverChoice(
     }
     int d = data.points().dimension();
     if (landmarks != null && landmarks.dimension() == d) {
-      PointSet placed = data.scaling().place(landmarks);
+      PointSet placed = data.placement().place(landmarks);
       return new SolverChoice(kind, rank, placed, tolerance, seed, mixed, accuracy);
     }
     if (kind != Kind.AUTOMATIC) {
@@ -136,6 +146,9 @@ public record SolverChoice(
       return lambda -> linearSolver(data, lambda, data);
     }
     SolverChoice decided = decidedFor(data);
+    if (data.kernel().isPrecomputed()) {
+      return lambda -> decided.solver(data.problem(lambda));
+    }
     Geometry geometry =
         new Geometry(data.points(), data.kernel().function(data.points().dimension()), seed);
     return lambda -> decided.solver(data.problem(lambda), geometry);
@@ -143,7 +156,9 @@ public record SolverChoice(
 
   /** The solver for one problem. */
   public Solver solver(Problem problem) {
-    return solver(problem, new Geometry(problem.points(), problem.kernel(), seed));
+    return problem.entries() instanceof GivenMatrix
+        ? new ExactSolver(problem, false)
+        : solver(problem, new Geometry(problem.points(), problem.kernel(), seed));
   }
 
   private Solver solver(Problem problem, Geometry geometry) {
@@ -199,6 +214,16 @@ public record SolverChoice(
       return false;
     }
     return PrincipalAxes.suits(points);
+  }
+
+  /** Refuses a given matrix that is no kernel matrix, and returns any warnings about it. */
+  static List<String> check(Dispatcher dispatcher, GivenMatrix matrix) {
+    return dispatcher.run(
+        Cost.of(ExactSolver.flops(matrix.order(), 0)),
+        job -> {
+          Semidefiniteness.check(job, matrix);
+          return job.report().warnings();
+        });
   }
 
   /** Runs on the host, whichever device the job has. */

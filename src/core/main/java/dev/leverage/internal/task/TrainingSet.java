@@ -1,5 +1,6 @@
 package dev.leverage.internal.task;
 
+import dev.leverage.internal.kernel.GivenMatrix;
 import dev.leverage.internal.kernel.MedianDistance;
 import dev.leverage.internal.kernel.PointSet;
 import dev.leverage.internal.model.ColumnScales;
@@ -28,17 +29,25 @@ public final class TrainingSet {
   private final double largestWeight;
   private final KernelSpec kernel;
   private final List<String> notes;
+  private final List<String> warnings;
 
-  /** The dispatcher runs any whitening, so this is not called from within a job. */
+  /** The kernel matrix where it is given, and {@link #points} are indices of its rows. */
+  private final @Nullable GivenMatrix matrix;
+
+  /**
+   * The dispatcher whitens points and checks a given matrix, so this is not called from within a
+   * job.
+   */
   public TrainingSet(Dispatcher dispatcher, WeightedPoints given, KernelSpec kernel) {
     notes = new ArrayList<>();
     units = kernel.units();
-    all = given.set();
-    PointSet active;
-    int size = all.size();
+    int size = given.set().size();
     if (size == 0) {
       throw new IllegalArgumentException("there are no points");
     }
+    matrix = matrixOf(given, kernel);
+    all = matrix == null ? kernel.prepare(given.set()) : GivenMatrix.indices(size);
+    PointSet active;
     double[] weights = given.weights();
     if (weights == null) {
       rows = null;
@@ -69,7 +78,7 @@ public final class TrainingSet {
                 total));
       }
     }
-    boolean open = kernel.lengthScales().length == 0 && !kernel.isLinear();
+    boolean open = kernel.lengthScales().length == 0 && kernel.isStationary();
     boolean learns = open || units != KernelSpec.Units.OWN;
     List<Integer> rounded = learns || kernel.hasIntercept() ? roundedColumns(active) : List.of();
     if (!rounded.isEmpty()) {
@@ -84,11 +93,31 @@ public final class TrainingSet {
           case WHITE -> dispatcher.run(Cost.ON_HOST, job -> SolverChoice.whitening(job, input));
         };
     points = scaling.place(input);
-    this.kernel = kernel.isLinear() ? kernel : fixLengthScales(kernel, rounded);
+    this.kernel = kernel.isStationary() ? fixLengthScales(kernel, rounded) : kernel;
+    warnings = matrix == null ? List.of() : SolverChoice.check(dispatcher, matrix);
+  }
+
+  private static @Nullable GivenMatrix matrixOf(WeightedPoints given, KernelSpec kernel) {
+    GivenMatrix.Source blocks = given.blocks();
+    if (blocks != null && !kernel.isPrecomputed()) {
+      throw new IllegalArgumentException(
+          "points that are given by their kernel matrix take the precomputed kernel, not "
+              + kernel);
+    }
+    return kernel.isPrecomputed()
+        ? new GivenMatrix(
+            given.set().size(),
+            blocks == null
+                ? GivenMatrix.of(given.set())
+                : (rows, columns, block) ->
+                    Dispatcher.callBack(() -> blocks.fill(rows, columns, block)))
+        : null;
   }
 
   private TrainingSet(TrainingSet other, KernelSpec kernel) {
     all = other.all;
+    matrix = other.matrix;
+    warnings = other.warnings;
     rows = other.rows;
     idleRows = other.idleRows;
     input = other.input;
@@ -174,13 +203,28 @@ public final class TrainingSet {
   }
 
   public Problem problem(double lambda) {
-    return new Problem(points, kernel.function(points.dimension()), ridge(lambda), lambda);
+    return new Problem(
+        points,
+        matrix == null ? kernel.function(points.dimension()) : matrix,
+        ridge(lambda),
+        lambda);
+  }
+
+  /** The same with 1 all along the diagonal, which only a given matrix may lack. */
+  public Problem correlations(double lambda) {
+    return matrix == null
+        ? problem(lambda)
+        : new Problem(points, matrix.correlation(), ridge(lambda, 1), lambda);
   }
 
   /** The mu that goes with the amplitudes and a kernel scaled to k(0) = 1. */
   public double ridge(double lambda) {
+    return ridge(lambda, matrix == null ? kernel.variance() : matrix.unit());
+  }
+
+  private double ridge(double lambda, double variance) {
     Lambda.check(lambda);
-    double mu = lambda / largestWeight / kernel.variance();
+    double mu = lambda / largestWeight / variance;
     if (!(mu >= 1e-300 && mu <= 1e300)) {
       throw new IllegalArgumentException(
           "lambda = "
@@ -210,6 +254,11 @@ public final class TrainingSet {
     return scaling.place(all.select(idleRows));
   }
 
+  /** The same, as a fitted function takes them. */
+  PointSet idleQueries() {
+    return matrix == null ? idlePoints() : matrix.rowsAt(idlePoints());
+  }
+
   /** The user's index of one of {@link #points}. */
   int row(int index) {
     return rows == null ? index : rows[index];
@@ -221,7 +270,9 @@ public final class TrainingSet {
   }
 
   public Placement placement() {
-    return new Placement(points.dimension(), scaling, kernel);
+    return matrix == null
+        ? new Placement(points.dimension(), scaling, kernel)
+        : new Placement(matrix.order(), ColumnScales.own(matrix.order()), kernel);
   }
 
   /** The kernel on {@link #points}. */
@@ -236,7 +287,11 @@ public final class TrainingSet {
 
   /** A job's report, with the choices made here. */
   public JobReport report(Job job) {
-    return job.report().with(notes, List.of());
+    return report(job.report());
+  }
+
+  JobReport report(JobReport solved) {
+    return solved.with(notes, warnings);
   }
 
   /** Of one value for each of the user's rows, those of positive weight. */

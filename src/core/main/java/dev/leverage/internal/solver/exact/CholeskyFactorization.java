@@ -73,14 +73,14 @@ final class CholeskyFactorization implements Factorization {
       }
       for (int first = from; first < to; first += height) {
         int count = Math.min(height, to - first);
-        Matrix z = zs.rows(0, count);
+        Assembler.Rows z = factor.assembler().others(queries, first, zs.rows(0, count));
         Matrix sum = sums.rows(0, count);
-        backend.upload(queries.pack(first, count), 0, z);
+
         backend.fill(sum, 0);
         Matrix[] v =
             Arrays.stream(blocks).map(block -> block.rows(0, count)).toArray(Matrix[]::new);
         for (int t = 0; t < v.length; t++) {
-          factor.cross(z, t, v[t]);
+          z.against(t, 0, Part.ALL, v[t]);
         }
         double before = first - from;
         // e = |L^-1 k_z|^2

@@ -1,8 +1,12 @@
 package dev.leverage.internal.solver.exact;
 
 import dev.leverage.internal.backend.Arena;
+import dev.leverage.internal.kernel.GivenMatrix;
+import dev.leverage.internal.kernel.PointSet;
 import dev.leverage.internal.model.HatDiagonal;
 import dev.leverage.internal.model.KernelExpansion;
+import dev.leverage.internal.model.LinearFunction;
+import dev.leverage.internal.model.Predictor;
 import dev.leverage.internal.model.RidgeFit;
 import dev.leverage.internal.model.Variance;
 import dev.leverage.internal.runtime.Job;
@@ -29,8 +33,10 @@ final class ExactRidge {
       double mass = intercept ? dot(a, u) : 1;
       double shift = intercept ? dot(a, alpha) / mass : 0;
       Arrays.setAll(alpha, i -> alpha[i] - shift * u[i]);
-      KernelExpansion function =
-          new KernelExpansion(problem.kernel(), problem.points(), alpha, mean + shift);
+      Predictor function =
+          problem.entries() instanceof GivenMatrix given
+              ? onRowsOf(given, problem.points(), alpha, mean + shift)
+              : new KernelExpansion(problem.kernel(), problem.points(), alpha, mean + shift);
       if (!diagonal) {
         problem.checkRounding(job, factor.roundingError());
         return new RidgeFit(function, null);
@@ -44,10 +50,23 @@ final class ExactRidge {
         residuals[i] = problem.mu() * alpha[i] / a[i];
       }
       double root = intercept ? 1 / Math.sqrt(mass) : 0;
+      // The variance at a new point needs its k(z, z), which a row of a given matrix lacks.
       Variance variance =
-          new ExactVariance(problem, Arrays.stream(u).map(x -> -root * x).toArray(), root);
+          problem.entries() instanceof GivenMatrix
+              ? null
+              : new ExactVariance(problem, Arrays.stream(u).map(x -> -root * x).toArray(), root);
       return new RidgeFit(function, variance, hat, residuals, new int[0]);
     }
+  }
+
+  /** A query of a given matrix is its kernel value with every point, in which the fit is linear. */
+  private static Predictor onRowsOf(
+      GivenMatrix matrix, PointSet points, double[] alpha, double constant) {
+    double[] slopes = new double[matrix.order()];
+    for (int i = 0; i < alpha.length; i++) {
+      slopes[GivenMatrix.index(points, i)] = alpha[i] * points.amplitude(i) / matrix.unit();
+    }
+    return new LinearFunction(slopes, new double[slopes.length], constant);
   }
 
   private static double dot(double[] x, double[] y) {

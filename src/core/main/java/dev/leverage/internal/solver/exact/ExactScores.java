@@ -39,15 +39,16 @@ final class ExactScores {
     double cancellation = 0;
     for (int i = 0; i < problem.size(); i++) {
       double a = problem.points().amplitude(i);
+      double own = a * a * problem.entries().diagonal(problem.points(), i);
       double pivot = pivots.applyAsDouble(i) * pivots.applyAsDouble(i);
       double tail = below.applyAsDouble(i);
       double inverse = 1 / pivot + tail;
       // h_i = (K_ii - sum_{k<i} L_ik^2) / L_ii^2 - mu sum_{j>i} W_ji^2, and 1 - h_i = mu |W e_i|^2
       hat.set(
-          i, (a * a - left.applyAsDouble(i)) / pivot - problem.mu() * tail, problem.mu() * inverse);
+          i, (own - left.applyAsDouble(i)) / pivot - problem.mu() * tail, problem.mu() * inverse);
       largestInverse = Math.max(largestInverse, a * a * inverse);
-      if (a * a * inverse > Double.MIN_NORMAL) {
-        cancellation = Math.max(cancellation, a * a * inverse / hat.scores()[i]);
+      if (own * inverse > Double.MIN_NORMAL) {
+        cancellation = Math.max(cancellation, own * inverse / hat.scores()[i]);
       }
     }
     // Rounding perturbs A by about eps |K|, which moves h_i by that share of |A^-1|. And row i's

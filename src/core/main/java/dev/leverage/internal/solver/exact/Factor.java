@@ -3,14 +3,12 @@ package dev.leverage.internal.solver.exact;
 import dev.leverage.internal.backend.Arena;
 import dev.leverage.internal.backend.Backend;
 import dev.leverage.internal.backend.Limits;
-import dev.leverage.internal.backend.LoadedKernel;
 import dev.leverage.internal.backend.Matrix;
 import dev.leverage.internal.backend.Part;
 import dev.leverage.internal.backend.Precision;
 import dev.leverage.internal.kernel.PointSet;
 import dev.leverage.internal.runtime.Job;
 import dev.leverage.internal.solver.Problem;
-import java.util.Arrays;
 import java.util.stream.IntStream;
 
 /** A = K + mu I as a float64 triangle on a device, with the points that it was assembled from. */
@@ -19,8 +17,7 @@ public final class Factor {
   private final Backend backend;
   private final Tiling tiling;
   private final int count;
-  private final LoadedKernel kernel;
-  private final Matrix[] points;
+  private final Assembler assembler;
   private final TiledTriangle triangle;
 
   /** Allocates the triangle, or refuses a problem that does not fit. */
@@ -34,9 +31,7 @@ public final class Factor {
             "the exact method does not fit for " + problem.size() + " points",
             "Use the approximate method");
     count = tiling.count();
-    kernel = LoadedKernel.load(arena, problem.kernel());
-    points = new Matrix[count];
-    Arrays.setAll(points, i -> arena.upload(problem.points(), tiling.start(i), tiling.size(i)));
+    assembler = Assembler.of(arena, problem, tiling);
     triangle = new TiledTriangle(arena, tiling, Precision.FLOAT64);
   }
 
@@ -59,13 +54,9 @@ public final class Factor {
     for (int i = 0; i < count; i++) {
       job.progress("assembling", Math.pow((double) i / count, 2));
       for (int j = 0; j <= i; j++) {
-        backend.assemble(
-            kernel,
-            points[i],
-            points[j],
-            Problem.FLOOR,
-            i == j ? Part.LOWER : Part.ALL,
-            triangle.tile(i, j));
+        assembler
+            .tile(i)
+            .against(j, Problem.FLOOR, i == j ? Part.LOWER : Part.ALL, triangle.tile(i, j));
       }
       backend.add(triangle.tile(i, i).diagonal(), problem.mu());
     }
@@ -92,9 +83,8 @@ public final class Factor {
     }
   }
 
-  /** Writes the kernel between the points z and those of one tile. */
-  void cross(Matrix z, int tile, Matrix out) {
-    backend.assemble(kernel, z, points[tile], 0, Part.ALL, out);
+  Assembler assembler() {
+    return assembler;
   }
 
   /** The relative error that rounding causes, eps |K| |A^-1|, with 1 / L_ii^2 for the last norm. */

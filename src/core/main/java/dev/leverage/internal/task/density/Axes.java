@@ -19,7 +19,7 @@ final class Axes {
    */
   static TrainingSet choose(
       Dispatcher dispatcher, WeightedPoints points, KernelSpec kernel, long seed) {
-    KernelSpec unit = new KernelSpec(kernel.family(), new double[] {1}, kernel.units());
+    KernelSpec unit = kernel.counting(1);
     TrainingSet plain = new TrainingSet(dispatcher, points, unit);
     PointSet input = plain.input();
     if (kernel.units() == KernelSpec.Units.WHITE

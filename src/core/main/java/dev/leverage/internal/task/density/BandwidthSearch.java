@@ -76,7 +76,7 @@ public final class BandwidthSearch {
       KernelSpec kernel,
       OptionalDouble lambda,
       SolverChoice choice) {
-    kernel.requireStationary("a density");
+    kernel.requireSpectrum("a density");
     lambda.ifPresent(Lambda::check);
     if (lambda.isPresent() && kernel.lengthScales().length > 0) {
       return ChristoffelFunction.fit(dispatcher, points, kernel, lambda.getAsDouble(), choice);

@@ -109,7 +109,7 @@ public final class ChristoffelFunction implements AutoCloseable {
       KernelSpec kernel,
       double lambda,
       SolverChoice choice) {
-    kernel.requireStationary("a fit");
+    kernel.requireStationary("the Christoffel function");
     Lambda.check(lambda);
     TrainingSet data = new TrainingSet(dispatcher, points, kernel);
     Solver solver = choice.solver(data, lambda);
@@ -132,6 +132,7 @@ public final class ChristoffelFunction implements AutoCloseable {
   }
 
   public DensityAnswer density(PointSet queries) {
+    placement.kernel().requireSpectrum("a density");
     return fit.query(
         queries.size(),
         (job, fitted) -> {

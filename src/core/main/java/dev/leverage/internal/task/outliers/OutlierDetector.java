@@ -50,12 +50,17 @@ public final class OutlierDetector {
       KernelSpec kernel,
       double lambda,
       SolverChoice choice) {
-    kernel.requireStationary("ranking outliers");
+    if (!kernel.isPrecomputed()) {
+      kernel.requireStationary("ranking outliers");
+    }
     Lambda.check(lambda);
     this.dispatcher = dispatcher;
     this.data = new TrainingSet(dispatcher, points, kernel);
-    this.problem = data.problem(lambda);
+    this.problem = data.correlations(lambda);
     this.choice = choice.decidedFor(data);
+    if (kernel.isPrecomputed()) {
+      data.notes().add("the kernel matrix is scaled to a diagonal of ones");
+    }
   }
 
   /** A cluster of outliers explains itself, so a second fit leaves out the most outlying rows. */
@@ -63,7 +68,7 @@ public final class OutlierDetector {
     return dispatcher.run(
         choice.solver(problem).cost().times(2),
         job -> {
-          Problem blunt = data.problem(BLUNTER * problem.lambda());
+          Problem blunt = data.correlations(BLUNTER * problem.lambda());
           double[] first = outlyingness(job.aside(), blunt, List.of()).get(0);
           int[] order = Outlyingness.falling(first);
           int cut = cut(PointSet.gather(first, order));
@@ -79,7 +84,9 @@ public final class OutlierDetector {
           PointSet.scatter(parts.get(0), kept, own);
           PointSet.scatter(parts.get(1), dropped, own);
           long varying = Arrays.stream(points.deviations()).filter(s -> s > 0).count();
-          int dimension = (int) Math.max(1, varying);
+          // A given matrix has no dimension, which leaves Tukey's fence as it is.
+          int dimension =
+              data.kernel().isPrecomputed() ? Integer.MAX_VALUE : (int) Math.max(1, varying);
           double fence = Outlyingness.fence(own, dimension);
           double[] all = data.spread(own, parts.get(2));
           return Ranking.ofOwnRows(
@@ -109,6 +116,7 @@ public final class OutlierDetector {
 
   /** Scores queries against these rows, which are taken as clean. */
   public Ranking ofQueries(PointSet queries) {
+    data.kernel().requireCoordinates("ranking new points");
     QueryProbe probe = new QueryProbe(data.placement(), queries);
     Solver solver = choice.solver(problem);
     return dispatcher.run(
@@ -126,6 +134,7 @@ public final class OutlierDetector {
 
   /** Keeps the fit of these rows, for any number of later queries. */
   public FittedDetector fit() {
+    data.kernel().requireCoordinates("ranking new points");
     Solver solver = choice.solver(problem);
     return dispatcher.run(
         solver.cost().times(1.5),

@@ -1,0 +1,217 @@
+package dev.leverage.internal.kernel;
+
+import java.util.Arrays;
+import java.util.function.DoubleConsumer;
+import java.util.stream.IntStream;
+
+/**
+ * A kernel matrix that the user supplies, scaled so that its largest entry is 1. Its points have
+ * one coordinate, which is the index of their row.
+ */
+public final class GivenMatrix implements KernelEntries {
+  /** Sets block[i][j] to the entry in rows[i] and columns[j]. */
+  public interface Source {
+    void fill(int[] rows, int[] columns, double[][] block);
+  }
+
+  /** The relative error that an entry may have from float32, or from text with six digits. */
+  public static final double ROUNDING = 1e-5;
+
+  /** The side of the blocks that are asked for. */
+  private static final int SIDE = 256;
+
+  private final Source source;
+  private final double[] diagonal;
+  private final double largest;
+
+  /** What multiplies each row and each column. */
+  private final double[] factors;
+
+  private final boolean correlation;
+
+  /** Reads the diagonal of a matrix of order n. */
+  public GivenMatrix(int n, Source source) {
+    this.source = source;
+    diagonal = new double[n];
+    for (int i = 0; i < n; i++) {
+      diagonal[i] = block(new int[] {i}, new int[] {i})[0][0];
+      if (diagonal[i] < 0) {
+        throw indefinite(describe(i, i, diagonal[i]) + ", which is negative");
+      }
+    }
+    double most = Arrays.stream(diagonal).max().orElse(0);
+    largest = most > 0 ? most : 1;
+    factors = new double[n];
+    Arrays.fill(factors, 1 / Math.sqrt(largest));
+    correlation = false;
+  }
+
+  private GivenMatrix(GivenMatrix other) {
+    source = other.source;
+    diagonal = other.diagonal;
+    largest = 1;
+    factors = Arrays.stream(diagonal).map(k -> k > 0 ? 1 / Math.sqrt(k) : 0).toArray();
+    correlation = true;
+  }
+
+  /** The matrix whose columns are the coordinates of these points. */
+  public static Source of(PointSet table) {
+    if (table.size() != table.dimension()) {
+      throw new IllegalArgumentException(
+          "a precomputed kernel matrix must be square, but this one has %d rows and %d columns"
+              .formatted(table.size(), table.dimension()));
+    }
+    return (rows, columns, block) -> {
+      for (int j = 0; j < columns.length; j++) {
+        double[] column = table.column(columns[j]);
+        for (int i = 0; i < rows.length; i++) {
+          block[i][j] = column[rows[i]];
+        }
+      }
+    };
+  }
+
+  /** The points of a matrix of order n. */
+  public static PointSet indices(int n) {
+    return new PointSet(new double[][] {IntStream.range(0, n).asDoubleStream().toArray()}, null);
+  }
+
+  /** K_ij / sqrt(K_ii K_jj), in which a row of zeros is like no other row. */
+  public GivenMatrix correlation() {
+    return new GivenMatrix(this);
+  }
+
+  public int order() {
+    return diagonal.length;
+  }
+
+  /** What the user's entries were divided by. */
+  public double unit() {
+    return largest;
+  }
+
+  @Override
+  public double diagonal(PointSet points, int i) {
+    return correlation ? 1 : diagonal[index(points, i)] / largest;
+  }
+
+  /** The user's index of point i. */
+  public static int index(PointSet points, int i) {
+    return (int) points.column(0)[i];
+  }
+
+  /** a_i b_j (k(x_i, y_j) + floor) for a run of each set of points, packed by column. */
+  public double[] pack(
+      PointSet x, int top, int height, PointSet y, int left, int width, double floor) {
+    double[] packed = new double[height * width];
+    for (int j0 = 0; j0 < width; j0 += SIDE) {
+      int[] columns = run(y, left + j0, Math.min(SIDE, width - j0));
+      for (int i0 = 0; i0 < height; i0 += SIDE) {
+        int[] rows = run(x, top + i0, Math.min(SIDE, height - i0));
+        double[][] block = block(rows, columns);
+        for (int j = 0; j < columns.length; j++) {
+          for (int i = 0; i < rows.length; i++) {
+            double k =
+                rows[i] == columns[j]
+                    ? diagonal(x, top + i0 + i)
+                    : block[i][j] * factors[rows[i]] * factors[columns[j]];
+            packed[i0 + i + (j0 + j) * height] =
+                x.amplitude(top + i0 + i) * y.amplitude(left + j0 + j) * (k + floor);
+          }
+        }
+      }
+    }
+    return packed;
+  }
+
+  /** The user's own rows at these points, as a table with a column for every point. */
+  public PointSet rowsAt(PointSet points) {
+    double[][] columns = new double[order()][points.size()];
+    int[] all = IntStream.range(0, order()).toArray();
+    for (int i = 0; i < points.size(); i++) {
+      double[] row = block(run(points, i, 1), all)[0];
+      for (int j = 0; j < row.length; j++) {
+        columns[j][i] = row[j];
+      }
+    }
+    return new PointSet(columns, null);
+  }
+
+  /** Refuses a pair of entries that differ, or that are too large for their diagonal. */
+  public void checkPairs(DoubleConsumer progress) {
+    int n = order();
+    PointSet all = indices(n);
+    double[] roots = Arrays.stream(diagonal).map(Math::sqrt).toArray();
+    for (int top = 0; top < n; top += SIDE) {
+      int[] rows = run(all, top, Math.min(SIDE, n - top));
+      for (int left = 0; left <= top; left += SIDE) {
+        progress.accept(Math.pow((double) top / n, 2));
+        int[] columns = run(all, left, Math.min(SIDE, n - left));
+        double[][] lower = block(rows, columns);
+        double[][] upper = left == top ? lower : block(columns, rows);
+        for (int i = 0; i < rows.length; i++) {
+          for (int j = 0; j < columns.length; j++) {
+            checkPair(
+                top + i, left + j, lower[i][j], upper[j][i], roots[top + i] * roots[left + j]);
+          }
+        }
+      }
+    }
+  }
+
+  private void checkPair(int i, int j, double entry, double mirror, double bound) {
+    if (Math.abs(entry - mirror) > ROUNDING * Math.max(bound, Math.abs(entry))) {
+      throw new IllegalArgumentException(
+          "the kernel matrix is not symmetric: "
+              + describe(i, j, entry)
+              + ", but "
+              + describe(j, i, mirror));
+    }
+    if (Math.abs(entry) > (1 + 2 * ROUNDING) * bound) {
+      throw indefinite(
+          describe(i, j, entry)
+              + ", which is too large for the diagonal entries "
+              + diagonal[i]
+              + " and "
+              + diagonal[j]
+              + (bound == 0
+                  ? ". A matrix of distances or of a graph's edges is not a kernel matrix"
+                  : ""));
+    }
+  }
+
+  /** The refusal of a matrix that has a negative eigenvalue. */
+  public static IllegalArgumentException indefinite(String evidence) {
+    return new IllegalArgumentException(
+        "the kernel matrix is not positive semidefinite: " + evidence);
+  }
+
+  private static String describe(int i, int j, double entry) {
+    return "row " + (i + 1) + ", column " + (j + 1) + " holds " + entry;
+  }
+
+  private static int[] run(PointSet points, int first, int count) {
+    return IntStream.range(first, first + count).map(i -> index(points, i)).toArray();
+  }
+
+  private double[][] block(int[] rows, int[] columns) {
+    double[][] block = new double[rows.length][columns.length];
+    for (double[] row : block) {
+      Arrays.fill(row, Double.NaN);
+    }
+    synchronized (source) {
+      source.fill(rows.clone(), columns.clone(), block);
+    }
+    for (int i = 0; i < rows.length; i++) {
+      for (int j = 0; j < columns.length; j++) {
+        if (!Double.isFinite(block[i][j])) {
+          throw new IllegalArgumentException(
+              "in the kernel matrix, "
+                  + describe(rows[i], columns[j], block[i][j])
+                  + ": every entry of a block must be set to a finite number");
+        }
+      }
+    }
+    return block;
+  }
+}
