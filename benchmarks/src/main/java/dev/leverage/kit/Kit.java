@@ -158,6 +158,7 @@ public final class Kit implements Callable<Integer> {
     }
     steps.java("Many points on " + kind, 0.25, kind, ManyPoints.class);
     steps.java("Other operations on " + kind, 0.15, kind, Operations.class);
+    steps.java("Several devices on " + kind, 0.15, kind, SeveralDevices.class);
   }
 
   private void test(Steps steps, BackendKind kind, double share) throws InterruptedException {

@@ -83,7 +83,7 @@ class KitTest {
           .forEach(m -> missing.add(type.getSimpleName() + "." + m.getName()));
     }
     for (JavaMethodCall call :
-        new ClassFileImporter().importClass(Operations.class).getMethodCallsFromSelf()) {
+        new ClassFileImporter().importClass(Catalogue.class).getMethodCallsFromSelf()) {
       missing.remove(call.getTargetOwner().getSimpleName() + "." + call.getName());
     }
     assertEquals(Set.of("Engine.setProgressListener"), missing);
