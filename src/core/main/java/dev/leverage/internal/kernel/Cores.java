@@ -1,5 +1,6 @@
 package dev.leverage.internal.kernel;
 
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /**
@@ -10,7 +11,28 @@ import java.util.stream.IntStream;
 public final class Cores {
   private static final ThreadLocal<Boolean> ALONE = ThreadLocal.withInitial(() -> false);
 
+  private static final ThreadLocal<Boolean> ON_ONE = ThreadLocal.withInitial(() -> false);
+
   private Cores() {}
+
+  /**
+   * Runs work on a single core, as a task must that shares its process with others. That holds for
+   * the jobs that it starts too, and for their BLAS.
+   */
+  public static <T> T onOne(Supplier<T> work) {
+    boolean before = ON_ONE.get();
+    ON_ONE.set(true);
+    try {
+      return work.get();
+    } finally {
+      ON_ONE.set(before);
+    }
+  }
+
+  /** Whether this thread is within {@link #onOne}. */
+  public static boolean isOnOne() {
+    return ON_ONE.get();
+  }
 
   /** From now on, this thread runs all its loops itself. */
   public static void workAlone() {
@@ -20,6 +42,6 @@ public final class Cores {
   /** The indices below {@code count}, in parallel where this thread may. */
   public static IntStream range(int count) {
     IntStream all = IntStream.range(0, count);
-    return ALONE.get() ? all : all.parallel();
+    return ALONE.get() || isOnOne() ? all : all.parallel();
   }
 }

@@ -103,9 +103,10 @@ public final class Dispatcher implements AutoCloseable {
     return call(jobs -> reclaiming(work).apply(jobs.apply(pool)));
   }
 
-  /** Runs a query of a fit that lies in the Java heap. */
+  /** Runs a query of a fit that lies in the Java heap. One that keeps to one core never waits. */
   public <T> T query(int rows, Cost cost, Function<Job, T> work) {
-    return rows <= FEW_ROWS && last().kind() == BackendKind.CPU ? serve(work) : run(cost, work);
+    boolean beside = rows <= FEW_ROWS || Cores.isOnOne();
+    return beside && last().kind() == BackendKind.CPU ? serve(work) : run(cost, work);
   }
 
   /** Runs a query of a fit that lies in the memory of a back end. */

@@ -1,5 +1,6 @@
 package dev.leverage.internal.runtime;
 
+import dev.leverage.internal.kernel.Cores;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
@@ -39,7 +40,8 @@ final class Worker {
           "a progress listener or a kernel function may not call an engine");
     }
     AtomicBoolean claimed = new AtomicBoolean();
-    Future<T> future = executor.submit(() -> claimed.getAndSet(true) ? null : task.get());
+    Supplier<T> limited = Cores.isOnOne() ? () -> Cores.onOne(task) : task;
+    Future<T> future = executor.submit(() -> claimed.getAndSet(true) ? null : limited.get());
     boolean interrupted = false;
     try {
       while (true) {

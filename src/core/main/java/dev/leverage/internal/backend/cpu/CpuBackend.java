@@ -11,6 +11,7 @@ import dev.leverage.internal.backend.Op;
 import dev.leverage.internal.backend.Part;
 import dev.leverage.internal.backend.Precision;
 import dev.leverage.internal.backend.Side;
+import dev.leverage.internal.kernel.Cores;
 import java.util.function.IntConsumer;
 
 /** The back end on the host's cores. It keeps no state, so several threads may call it at once. */
@@ -170,7 +171,7 @@ final class CpuBackend implements Backend {
 
   @Override
   public int lanes() {
-    return threads;
+    return Cores.isOnOne() ? 1 : threads;
   }
 
   @Override

@@ -32,7 +32,7 @@ final class Threads {
   }
 
   static boolean inLane() {
-    return IN_LANE.get();
+    return IN_LANE.get() || Cores.isOnOne();
   }
 
   /** Runs tasks 0 to count - 1, which take about {@code steps} elementary steps in all. */
