@@ -13,7 +13,6 @@ import dev.leverage.internal.solver.Problem;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -69,14 +68,7 @@ public final class TrainingSet {
               : IntStream.range(0, size).filter(i -> weights[i] > 0).toArray();
       active = rows == null ? weighted : weighted.select(rows);
       largestWeight = largest;
-      double total = Arrays.stream(weights).sum();
-      if (total < 0.5 || total > 2) {
-        notes.add(
-            String.format(
-                Locale.ROOT,
-                "the weights are used as given and add up to %1$.6g, so lambda acts as lambda / %1$.6g would without weights",
-                total));
-      }
+      Lambda.noteOnWeights(Arrays.stream(weights).sum()).ifPresent(notes::add);
     }
     boolean open = kernel.lengthScales().length == 0 && kernel.isStationary();
     boolean learns = open || units != KernelSpec.Units.OWN;
@@ -223,15 +215,7 @@ public final class TrainingSet {
   }
 
   private double ridge(double lambda, double variance) {
-    Lambda.check(lambda);
-    double mu = lambda / largestWeight / variance;
-    if (!(mu >= 1e-300 && mu <= 1e300)) {
-      throw new IllegalArgumentException(
-          "lambda = "
-              + lambda
-              + " is out of range: divided by the largest weight, which is 1/n in a sample, it must lie from 1e-300 to 1e300");
-    }
-    return mu;
+    return Lambda.ridge(lambda, largestWeight, variance);
   }
 
   /** The points of positive weight, in the user's coordinates. */
