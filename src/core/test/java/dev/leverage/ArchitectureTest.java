@@ -22,6 +22,11 @@ import dev.leverage.internal.backend.Matrix;
 import dev.leverage.internal.runtime.Providers;
 import dev.leverage.internal.solver.approximate.GreedyDesign;
 import dev.leverage.internal.solver.approximate.NystroemMap;
+import dev.leverage.internal.solver.approximate.ProbeRows;
+import dev.leverage.internal.solver.approximate.SamplePlanner;
+import dev.leverage.internal.solver.approximate.SumPlan;
+import dev.leverage.internal.solver.approximate.SummedFit;
+import dev.leverage.internal.solver.approximate.SummedPrediction;
 import dev.leverage.internal.solver.exact.MarginalLikelihood;
 import dev.leverage.internal.task.SavedFits;
 import dev.leverage.internal.task.SolverChoice;
@@ -144,7 +149,14 @@ class ArchitectureTest {
                 .and(
                     not(
                         belongToAnyOf(
-                            GreedyDesign.class, NystroemMap.class, MarginalLikelihood.class))))
+                            GreedyDesign.class,
+                            NystroemMap.class,
+                            MarginalLikelihood.class,
+                            SamplePlanner.class,
+                            ProbeRows.class,
+                            SumPlan.class,
+                            SummedFit.class,
+                            SummedPrediction.class))))
         .check(source);
   }
 

@@ -52,15 +52,23 @@ public record Problem(PointSet points, KernelEntries entries, double mu, double 
   /** Stores all but the kernel and lambda, which every model has. */
   public void store(Archive archive) {
     archive.settings().put("ridge", mu);
-    points.store(archive, "points");
+    if (size() > 0) {
+      points.store(archive, "points");
+    }
   }
 
-  public static Problem read(Archive archive, KernelFunction kernel) {
+  /** That of a model which keeps no rows. */
+  public static Problem readWithoutPoints(Archive archive, KernelFunction kernel) {
     return new Problem(
-        PointSet.read(archive, "points", kernel.dimension()),
+        new PointSet(new double[kernel.dimension()][0], null),
         kernel,
         archive.settings().positive("ridge"),
         archive.settings().positive("lambda"));
+  }
+
+  public static Problem read(Archive archive, KernelFunction kernel) {
+    return readWithoutPoints(archive, kernel)
+        .withPoints(PointSet.read(archive, "points", kernel.dimension()));
   }
 
   /** The relative rounding error of a sum over the points. */

@@ -64,8 +64,7 @@ public record RidgeRegression(
       Solver solver,
       Settings settings) {
     double largest = Arrays.stream(data.gather(targets)).map(Math::abs).max().orElseThrow();
-    int exponent = Math.getExponent(largest);
-    double unit = largest == 0 || Math.abs(exponent) < 100 ? 1 : Math.scalb(1.0, exponent);
+    double unit = unitFor(largest);
     double[] y = unit == 1 ? targets : Arrays.stream(targets).map(t -> t / unit).toArray();
     return dispatcher.run(
         solver.regressionCost(),
@@ -91,6 +90,12 @@ public record RidgeRegression(
               own,
               data.report(job));
         });
+  }
+
+  /** The unit of targets that are up to this large. */
+  public static double unitFor(double largest) {
+    int exponent = Math.getExponent(largest);
+    return largest == 0 || Math.abs(exponent) < 100 ? 1 : Math.scalb(1.0, exponent);
   }
 
   public static RidgeRegression load(Dispatcher dispatcher, ModelHeader header, Archive archive) {

@@ -14,12 +14,21 @@ import dev.leverage.internal.solver.Solver;
 import dev.leverage.internal.solver.approximate.LandmarkFactorization;
 import dev.leverage.internal.solver.approximate.LandmarkPrediction;
 import dev.leverage.internal.solver.approximate.LandmarkVariance;
+import dev.leverage.internal.solver.approximate.SummedFit;
+import dev.leverage.internal.solver.approximate.SummedPrediction;
 import dev.leverage.internal.solver.exact.ExactVariance;
 import dev.leverage.internal.store.Archive;
 
 /** Turns a saved model's method back into what answers its queries. */
 public final class SavedFits {
   private SavedFits() {}
+
+  /** The problem of a saved fit, which has no points if the fit keeps only sums. */
+  public static Problem problem(Archive archive, KernelFunction kernel) {
+    return archive.settings().text("method").equals(SummedFit.METHOD)
+        ? Problem.readWithoutPoints(archive, kernel)
+        : Problem.read(archive, kernel);
+  }
 
   /** What {@link Factorization#store} stored. An exact fit is factored anew. */
   public static Resident<Factorization> factorization(
@@ -31,15 +40,22 @@ public final class SavedFits {
       }
       case "approximate" -> {
         LandmarkFactorization fit = new LandmarkFactorization(problem, archive);
-        return dispatcher.query(
-            0,
-            Cost.of(0),
-            job ->
-                new Resident<>(
-                    dispatcher, job, Cost.of(0), fit.flopsPerQuery(), (any, arena) -> fit));
+        return inHeap(dispatcher, fit, fit.flopsPerQuery());
+      }
+      case SummedFit.METHOD -> {
+        SummedFit fit = SummedFit.read(archive, problem.kernel());
+        return inHeap(dispatcher, fit, fit.flopsPerQuery());
       }
       default -> throw archive.settings().wrong("method");
     }
+  }
+
+  private static Resident<Factorization> inHeap(
+      Dispatcher dispatcher, Factorization fit, double flopsPerQuery) {
+    return dispatcher.query(
+        0,
+        Cost.of(0),
+        job -> new Resident<>(dispatcher, job, Cost.of(0), flopsPerQuery, (any, arena) -> fit));
   }
 
   /** What {@link Predictor#store} stored, and {@link Variance#store} if it is asked for. */
@@ -59,6 +75,9 @@ public final class SavedFits {
         return new RidgeFit(
             KernelExpansion.read(archive, kernel),
             variance ? ExactVariance.read(archive, kernel) : null);
+      }
+      case SummedFit.METHOD -> {
+        return new RidgeFit(SummedPrediction.read(archive, placement.function()), null);
       }
       case "approximate" -> {
         LandmarkPrediction function = LandmarkPrediction.read(archive, placement.function());

@@ -50,6 +50,9 @@ final class ErrorCheck {
    */
   record Outcome(ErrorSize error, ErrorSize withMoreNeighbours, double share) {}
 
+  /** One of {@link Geometry#treeRows} at which a probe lies, and the rows that it stands for. */
+  record Place(int row, double weight) {}
+
   /**
    * A probe, the share of all values that it stands for, and its exact values once they are known.
    */
@@ -136,7 +139,8 @@ final class ErrorCheck {
    */
   private double hidden(ErrorSize fine, ErrorSize rough) {
     double steps =
-        Math.log((double) problem.size() / THINNED) / Math.log((double) THINNED / COARSE);
+        Math.log((double) geometry.thinning().total() / THINNED)
+            / Math.log((double) THINNED / COARSE);
     double growth = Math.min(4, fine.median() / Math.max(rough.median(), Double.MIN_NORMAL)) / 1.2;
     return growth > 1 && steps > 0 ? Math.pow(growth, 0.75 * Math.min(steps, 2)) : 1;
   }
@@ -206,35 +210,39 @@ final class ErrorCheck {
   }
 
   /** Half of the chance to be a probe is shared among rows, and half among the tree's leaves. */
-  private List<Site> atRows(Job job) {
+  static List<Place> places(Geometry geometry) {
     int[][] leaves = geometry.tree().members(geometry.tree().growTo(STRATA));
     double total = Arrays.stream(leaves).mapToInt(leaf -> leaf.length).sum();
     SplittableRandom random = new SplittableRandom(geometry.seed());
-    int room = geometry.room(job);
-    List<Site> chosen = new ArrayList<>();
+    List<Place> places = new ArrayList<>();
     double due = random.nextDouble();
     for (int[] leaf : leaves) {
       double expected = ROW_PROBES * (leaf.length / total + 1.0 / leaves.length) / 2;
       for (due += expected; due >= 1; due--) {
-        double[] at = geometry.sketch().points().point(leaf[random.nextInt(leaf.length)]);
-        chosen.add(
-            new Site(
-                () -> {
-                  Thinning.Sample sample = thin(at, new int[0], room);
-                  int single =
-                      (int) Arrays.stream(sample.counts()).filter(count -> count == 1).count();
-                  return new LocalProblem(
-                      problem,
-                      at,
-                      new int[0],
-                      sample,
-                      Arrays.copyOf(sample.rows(), Math.min(TARGETS, single)),
-                      null);
-                },
-                leaf.length / expected));
+        places.add(new Place(leaf[random.nextInt(leaf.length)], leaf.length / expected));
       }
     }
-    return chosen;
+    return places;
+  }
+
+  private List<Site> atRows(Job job) {
+    int room = geometry.room(job);
+    return places(geometry).stream()
+        .map(place -> new Site(() -> atRow(place.row(), room), place.weight()))
+        .toList();
+  }
+
+  private LocalProblem atRow(int row, int room) {
+    double[] at = geometry.treeRows().point(row);
+    Thinning.Sample sample = thin(at, new int[0], room);
+    int single = (int) Arrays.stream(sample.counts()).filter(count -> count == 1).count();
+    return new LocalProblem(
+        problem,
+        at,
+        new int[0],
+        sample,
+        Arrays.copyOf(sample.rows(), Math.min(TARGETS, single)),
+        null);
   }
 
   /** Larger cells cost far more to probe, and each shows more. */

@@ -1,6 +1,8 @@
 package dev.leverage.internal.solver.approximate;
 
 import dev.leverage.internal.runtime.Job;
+import dev.leverage.internal.solver.Problem;
+import dev.leverage.internal.store.Archive;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -42,6 +44,15 @@ record ErrorSize(double median, double percentile99) {
     return sorted.get(k).error();
   }
 
+  void store(Archive archive) {
+    archive.settings().put("median_error", median).put("percentile99_error", percentile99);
+  }
+
+  static ErrorSize read(Archive archive) {
+    return new ErrorSize(
+        archive.settings().number("median_error"), archive.settings().number("percentile99_error"));
+  }
+
   /** The accuracy that these errors meet. */
   double accuracy() {
     return Math.max(median, percentile99 / TAIL);
@@ -50,6 +61,21 @@ record ErrorSize(double median, double percentile99) {
   /** Whether chance in a few probes cannot explain the miss. */
   boolean isWellAbove(double aim) {
     return median > 2 * aim || percentile99 > 3 * TAIL * aim;
+  }
+
+  /** Says how a fit was made and how wrong it may be. */
+  void state(Job job, Problem problem, int rank, long seed, double aim) {
+    job.log()
+        .note(
+            "approximate with "
+                + rank
+                + " landmarks and seed "
+                + seed
+                + " at lambda "
+                + problem.lambda()
+                + ", estimated relative error "
+                + this);
+    warnAbove(aim, job, "scores");
   }
 
   /** Warns where the errors are well above the aim. */

@@ -25,6 +25,9 @@ public final class Geometry {
   private @Nullable Thinning thinning;
   private @Nullable LandmarkTree tree;
 
+  /** Where the table is not at hand, the geometry of a uniform sample of it. */
+  private @Nullable Geometry sample;
+
   public Geometry(PointSet points, KernelFunction kernel, long seed) {
     this.points = points;
     this.kernel = kernel;
@@ -37,6 +40,29 @@ public final class Geometry {
         new Geometry(problem.points(), problem.kernel(), archive.settings().whole("seed"));
     geometry.sketch = new Sketch(problem.points(), archive);
     return geometry;
+  }
+
+  /**
+   * That of a table of which this one is a uniform sample. Its points are only the rows near the
+   * probes, with their levels in a {@link Thinning}.
+   */
+  Geometry ofTable(PointSet near, byte[] levels, long rows) {
+    Geometry table = new Geometry(near, kernel, seed);
+    table.sample = this;
+    table.tree = tree();
+    table.sketch = new Sketch(near, sketch());
+    table.thinning = new Thinning(table.sketch.points(), levels, rows);
+    return table;
+  }
+
+  /** Cells need all the rows. */
+  boolean hasAllRows() {
+    return sample == null;
+  }
+
+  /** The sketched rows that the tree's indices count. */
+  PointSet treeRows() {
+    return (sample == null ? this : sample).sketch().points();
   }
 
   void store(Archive archive) {

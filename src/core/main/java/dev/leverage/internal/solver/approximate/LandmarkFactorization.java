@@ -35,18 +35,7 @@ public final class LandmarkFactorization implements Factorization {
     this.accuracy = accuracy;
     fit = new LandmarkFit(job, problem, geometry, choice, targets, accuracy);
     checkRounding(job, fit.posterior().rounding());
-    Plan plan = choice.plan();
-    job.log()
-        .note(
-            "approximate with "
-                + plan.rank()
-                + " landmarks and seed "
-                + geometry.seed()
-                + " at lambda "
-                + problem.lambda()
-                + ", estimated relative error "
-                + choice.error());
-    choice.error().warnAbove(accuracy, job, "scores");
+    stated.state(job, problem, choice.plan().rank(), geometry.seed(), accuracy);
   }
 
   /** As it was stored, for queries alone. */
@@ -54,7 +43,7 @@ public final class LandmarkFactorization implements Factorization {
     this.problem = problem;
     Fields settings = archive.settings();
     accuracy = settings.number("accuracy", 0, 1);
-    stated = new ErrorSize(settings.number("median_error"), settings.number("percentile99_error"));
+    stated = ErrorSize.read(archive);
     Geometry geometry = Geometry.read(archive, problem);
     check = new ErrorCheck(problem, geometry, true);
     fit = new LandmarkFit(problem, geometry, archive, accuracy);
@@ -62,12 +51,8 @@ public final class LandmarkFactorization implements Factorization {
 
   @Override
   public void store(Archive archive) {
-    archive
-        .settings()
-        .put("method", "approximate")
-        .put("accuracy", accuracy)
-        .put("median_error", stated.median())
-        .put("percentile99_error", stated.percentile99());
+    archive.settings().put("method", "approximate").put("accuracy", accuracy);
+    stated.store(archive);
     fit.store(archive);
   }
 
@@ -137,12 +122,8 @@ public final class LandmarkFactorization implements Factorization {
 
   /** The regression on the first target, which is y less {@code mean}. A second target is 1. */
   RidgeFit regression(Job job, double mean, boolean intercept, boolean diagonal) {
-    job.log()
-        .note("that error is of the hat values: the predictions have no estimate of their own");
-    double mass = intercept ? fit.posterior().product(1, 1) : 1;
-    if (!(mass > 0)) {
-      throw problem.singular();
-    }
+    job.log().note(LandmarkPrediction.NO_ESTIMATE);
+    double mass = intercept ? fit.posterior().mass() : 1;
     double shift = intercept ? fit.posterior().product(0, 1) / mass : 0;
     LandmarkPrediction function = new LandmarkPrediction(this, mean + shift, shift);
     if (!diagonal) {

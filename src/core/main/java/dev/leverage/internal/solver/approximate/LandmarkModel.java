@@ -42,7 +42,7 @@ final class LandmarkModel {
                   + queries.size()
                   + " queries lie too far from the landmarks for a model that keeps no rows: near a fitted row, their leverage is too high by more than "
                   + accuracy
-                  + " of itself. Keep the rows, or use more landmarks");
+                  + " of itself. More landmarks or a larger lambda lower that");
     }
     return explained;
   }

@@ -12,19 +12,17 @@ import dev.leverage.internal.store.Archive;
  */
 public record LandmarkPrediction(LandmarkFactorization fit, double constant, double shift)
     implements Predictor {
+  static final String NO_ESTIMATE =
+      "that error is of the hat values: the predictions have no estimate of their own";
+
   @Override
   public double flopsPerQuery() {
     return fit.flopsPerQuery();
   }
 
-  /** A result holds minus the prediction of each target, and 0 where there is no second one. */
   @Override
   public double[] at(Job job, PointSet queries) {
-    return fit.answers(
-        job,
-        queries,
-        (result, i) ->
-            constant - result.get(i, Patches.TARGETS) + shift * result.get(i, Patches.TARGETS + 1));
+    return fit.answers(job, queries, (result, i) -> result.prediction(i, constant, shift));
   }
 
   @Override

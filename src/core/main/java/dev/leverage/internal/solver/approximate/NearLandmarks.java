@@ -29,7 +29,7 @@ final class NearLandmarks {
     this.all = all;
     neighbours = Math.min(k, all.size());
     sketched = geometry.sketch().of(all);
-    nearest = new int[groups(geometry.sketch().points().size(), all.size(), k)][];
+    nearest = new int[groups(geometry.treeRows().size(), all.size(), k)][];
     cuts = groups() == 1 ? null : geometry.tree().cuts();
   }
 

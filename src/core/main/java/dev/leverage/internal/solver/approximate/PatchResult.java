@@ -23,6 +23,19 @@ record PatchResult(Problem problem, double[] values) {
     return Math.max(0, get(i, Patches.KNOWN) - get(i, Patches.VARIANCE));
   }
 
+  /** A result holds minus the prediction of each target, and 0 where there is no second one. */
+  double prediction(int i, double constant, double shift) {
+    return constant - get(i, Patches.TARGETS) + shift * get(i, Patches.TARGETS + 1);
+  }
+
+  /** Stores the score of a fitted point that was answered as query i, from the landmarks alone. */
+  void storeQuery(int i, double amplitude, HatDiagonal hat, int row) {
+    double[] own = new double[Patches.COLUMNS];
+    own[Patches.KNOWN] = amplitude * amplitude * get(i, Patches.KNOWN);
+    own[Patches.VARIANCE] = amplitude * amplitude * get(i, Patches.VARIANCE);
+    new PatchResult(problem, own).store(0, amplitude, true, hat, row);
+  }
+
   /** C_ii^2, for a fitted point of this amplitude. */
   double pivot(int i, double amplitude) {
     return rest(i, amplitude) + problem.mu();

@@ -26,6 +26,9 @@ final class Planner {
   /** Unless the user fixes the landmarks, a row meets no more than this many. */
   private static final int MOST_NEIGHBOURS = 2048;
 
+  /** The most bytes of the sums and their posterior, where those travel between processes. */
+  private static final double MOST_SENT = 1 << 28;
+
   /** A plan with its landmarks, and the error that it will have. */
   record Choice(Plan plan, NearLandmarks landmarks, ErrorSize error) {}
 
@@ -96,21 +99,21 @@ final class Planner {
             smallest.doubles(job, problem),
             "working with " + smallest.rank() + " landmarks",
             "Use fewer landmarks");
-    if (Cells.areOne(problem.size(), geometry.patchRoom(job))) {
+    if (geometry.hasAllRows() && Cells.areOne(problem.size(), geometry.patchRoom(job))) {
       NearLandmarks all = landmarksOf(new Plan(smallest.rank(), smallest.rank(), Cells.USUAL));
       return new Choice(new Plan(all.rank(), all.rank(), Cells.USUAL), all, ErrorSize.NONE);
     }
     List<Track> tracks =
         new ArrayList<>(
             first.stream()
-                .filter(this::fits)
+                .filter(plan -> fits(plan) && (geometry.hasAllRows() || !plan.byCells()))
                 .map(plan -> new Track(plan, 1, Integer.MAX_VALUE))
                 .toList());
     double aim = MARGIN * asked.accuracy();
     Choice best = null;
     double spent = 0;
     // Where the exact method cannot take over, its work still ends the search.
-    double limit = Double.isFinite(budget) ? budget : denseFlops(problem);
+    double limit = Double.isFinite(budget) || !geometry.hasAllRows() ? budget : denseFlops(problem);
     while (!tracks.isEmpty()) {
       Track track = Collections.min(tracks, Comparator.comparingDouble(this::promise));
       tracks.remove(track);
@@ -176,7 +179,8 @@ final class Planner {
             next ->
                 !next.equals(plan)
                     && fits(next)
-                    && next.hostBytes(problem) < Runtime.getRuntime().maxMemory() / 2.0)
+                    && next.hostBytes(problem) < Runtime.getRuntime().maxMemory() / 2.0
+                    && (geometry.hasAllRows() || next.hostBytes(problem) <= MOST_SENT))
         .findFirst();
   }
 

@@ -91,6 +91,14 @@ final class Posterior {
     return products[Math.max(s, t) + targets * Math.min(s, t)];
   }
 
+  /** 1' (K + mu I)^-1 1, where the second target is 1. */
+  double mass() {
+    if (!(product(1, 1) > 0)) {
+      throw problem.singular();
+    }
+    return product(1, 1);
+  }
+
   /** Room on a device for one group at a time. */
   final class Loaded implements Patches.Weights {
     private final Backend backend;

@@ -36,6 +36,13 @@ final class Sketch {
     points = of(given);
   }
 
+  /** The same coordinates for other training points. */
+  Sketch(PointSet given, Sketch other) {
+    origin = other.origin;
+    scales = other.scales;
+    points = of(given);
+  }
+
   /** As it was stored for these points. */
   Sketch(PointSet given, Archive archive) {
     origin = archive.vector("sketch_origin", given.dimension());

@@ -3,6 +3,7 @@ package dev.leverage.internal.solver.approximate;
 import dev.leverage.internal.kernel.PointSet;
 import dev.leverage.internal.kernel.Quickselect;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.SplittableRandom;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
@@ -24,28 +25,74 @@ final class Thinning {
   /** One row in 2^j has a level of j or more. */
   private final byte[] levels;
 
-  Thinning(PointSet sketched, long seed) {
+  /** The rows of the whole table. */
+  private final long total;
+
+  /** Of a table of {@code total} rows, of which these are at least the {@link #needed} ones. */
+  Thinning(PointSet sketched, byte[] levels, long total) {
     this.sketched = sketched;
-    levels = new byte[sketched.size()];
+    this.levels = levels;
+    this.total = total;
+  }
+
+  Thinning(PointSet sketched, long seed) {
+    this(sketched, new byte[sketched.size()], sketched.size());
     SplittableRandom random = new SplittableRandom(~seed);
     for (int i = 0; i < levels.length; i++) {
-      levels[i] = (byte) Integer.numberOfTrailingZeros(random.nextInt() | Integer.MIN_VALUE);
+      levels[i] = level(random.nextInt());
     }
   }
 
-  /** Up to {@code size} rows for all but those of the core. */
-  Sample around(double[] centre, int[] core, int size) {
-    int others = levels.length - core.length;
+  /** The level of a row that has drawn these random bits. */
+  static byte level(int bits) {
+    return (byte) Integer.numberOfTrailingZeros(bits | Integer.MIN_VALUE);
+  }
+
+  long total() {
+    return total;
+  }
+
+  /**
+   * The rows that {@link #around} may take at any of these centres, in rising order. Those of a
+   * table are among those of its parts, and their number hardly depends on the table's size.
+   */
+  int[] needed(PointSet centres, int size) {
+    int count = reserve(ring(total, size));
+    BitSet needed = new BitSet();
+    for (int k = 0; k < centres.size(); k++) {
+      int[] taken = new int[LEVELS];
+      for (int row : candidates(centres.point(k), new int[0], count)) {
+        if (taken[levels[row]]++ < count) {
+          needed.set(row);
+        }
+      }
+    }
+    return needed.stream().toArray();
+  }
+
+  /** How many rows to take with each weight, so that {@code size} of them reach all the others. */
+  private static int ring(long others, int size) {
     int ring = size;
     while (ring > 1
         && others > size
         && ring * (Math.log(1 + (double) others / ring) / Math.log(2) + 0.2) > size) {
       ring--;
     }
+    return ring;
+  }
+
+  /** About a ring of rows is taken from each level, and seldom more than this. */
+  private static int reserve(int ring) {
+    return 2 * ring + 16;
+  }
+
+  /** Up to {@code size} rows for all but those of the core. */
+  Sample around(double[] centre, int[] core, int size) {
+    int ring = ring(total - core.length, size);
     int[] rows = new int[size];
     double[] counts = new double[size];
     int taken = 0;
-    for (int row : candidates(centre, core, 2 * ring + 16)) {
+    for (int row : candidates(centre, core, reserve(ring))) {
       if (taken < size && levels[row] >= taken / ring) {
         counts[taken] = 1L << (taken / ring);
         rows[taken++] = row;

@@ -1,6 +1,5 @@
 package dev.leverage.internal.task.density;
 
-import dev.leverage.internal.kernel.MedianDeviation;
 import dev.leverage.internal.kernel.PointSet;
 import dev.leverage.internal.model.Whitening;
 import dev.leverage.internal.runtime.Dispatcher;
@@ -25,8 +24,8 @@ import dev.leverage.internal.task.WeightedPoints;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,11 +40,6 @@ public final class ChristoffelFunction implements AutoCloseable {
   @SuppressWarnings("ArrayRecordComponent") // passed along, never compared
   public record DensityAnswer(double[] logs, boolean[] inSupport, JobReport report) {}
 
-  private static final double LARGEST_QUIET_ERROR = 0.1;
-
-  /** What holds for every density. The error is that of an approximation, or 0. */
-  private record DensityCheck(List<String> warnings, double error) {}
-
   private final String kind;
   private final Placement placement;
   private final PointSet input;
@@ -54,7 +48,7 @@ public final class ChristoffelFunction implements AutoCloseable {
   private final Resident<Factorization> fit;
   private final JobReport report;
 
-  /** Made for the first density. */
+  /** Made for the first density, unless the fit keeps no rows to make it from. */
   private volatile @Nullable DensityCheck check;
 
   /** Called from within a job. */
@@ -81,7 +75,8 @@ public final class ChristoffelFunction implements AutoCloseable {
     placement = header.placement();
     report = header.report();
     seed = archive.settings().whole("seed");
-    problem = Problem.read(archive, placement.function());
+    problem = SavedFits.problem(archive, placement.function());
+    check = problem.size() == 0 ? DensityCheck.read(archive) : null;
     input =
         archive.has("unwhitened")
             ? PointSet.read(archive, "unwhitened", dimension())
@@ -97,7 +92,9 @@ public final class ChristoffelFunction implements AutoCloseable {
               archive.settings().put("lambda", lambda()).put("seed", seed);
               problem.store(archive);
               fit.value().store(archive);
-              if (placement.scaling() instanceof Whitening) {
+              if (problem.size() == 0) {
+                Objects.requireNonNull(check).store(archive);
+              } else if (placement.scaling() instanceof Whitening) {
                 input.store(archive, "unwhitened");
               }
             });
@@ -141,13 +138,14 @@ public final class ChristoffelFunction implements AutoCloseable {
           double[] logs = logDensities(job, spectrum, problem.lambda(), explained);
           Arrays.setAll(logs, i -> logs[i] + placement.scaling().logDeterminant());
           // C - λ / k(0) is e / (1 - e) times μ, in units of the largest weight.
-          double half = problem.points().trace() / problem.size() / 2;
+          DensityCheck known = check(job, fitted);
+          double half = known.meanWeight() / 2;
           boolean[] inSupport = new boolean[logs.length];
           for (int i = 0; i < logs.length; i++) {
             inSupport[i] = problem.mu() * explained[i] >= half * (1 - explained[i]);
           }
           SpectralTask.warnOfGaussian(job, spectrum);
-          checkDensity(job, fitted, spectrum);
+          known.log(job);
           return new DensityAnswer(logs, inSupport, reportWith(job));
         });
   }
@@ -197,45 +195,14 @@ public final class ChristoffelFunction implements AutoCloseable {
         done -> job.progress("solving for the density", done));
   }
 
-  private DensityCheck measure(Job quiet, Factorization fitted, SpectralModel spectrum) {
-    Probes probes = new Probes(problem.points(), seed);
-    double[] explained = explained(quiet, fitted, problem, probes.points());
-    double[] logs = logDensities(quiet, spectrum, problem.lambda(), explained);
-    double error = 0;
-    if (fitted.error() > 0) {
-      // The density follows the explained share, which can be far smaller than the leverage.
-      double[] lower =
-          Arrays.stream(explained).map(e -> e + (1 - e) * Math.min(0.5, fitted.error())).toArray();
-      double[] moved = logDensities(quiet, spectrum, problem.lambda(), lower);
-      Arrays.setAll(moved, i -> Math.expm1(moved[i] - logs[i]));
-      error = MedianDeviation.of(moved).centre();
-    }
-    return new DensityCheck(
-        new DensityWarnings(input, problem, probes, seed)
-            .of(quiet, spectrum.logVariance(), explained, logs),
-        error);
-  }
-
-  private void checkDensity(Job job, Factorization fitted, SpectralModel spectrum) {
+  private DensityCheck check(Job job, Factorization fitted) {
     DensityCheck known = check;
     if (known == null) {
-      known = measure(job.silent(), fitted, spectrum);
+      known =
+          DensityCheck.of(job.silent(), fitted, placement, input, problem, problem.size(), seed);
       check = known;
     }
-    known.warnings().forEach(job.log()::warn);
-    double densityError = known.error();
-    if (densityError > 0) {
-      String error =
-          String.format(
-              Locale.ROOT,
-              "the approximation changes a typical density by about %.2g of itself",
-              densityError);
-      if (densityError > LARGEST_QUIET_ERROR) {
-        job.log().warn(error + ". A finer accuracy, or more landmarks, lowers that");
-      } else {
-        job.log().note(error);
-      }
-    }
+    return known;
   }
 
   private JobReport reportWith(Job job) {

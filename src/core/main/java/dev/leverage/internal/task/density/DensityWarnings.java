@@ -35,12 +35,17 @@ final class DensityWarnings {
 
   private final PointSet input;
   private final Problem problem;
+  private final long rows;
   private final Probes probes;
   private final long seed;
   private final List<String> warnings = new ArrayList<>();
 
-  /** {@code input} is the problem's points before any whitening. */
-  DensityWarnings(PointSet input, Problem problem, Probes probes, long seed) {
+  /**
+   * The problem's points are all the fit's {@code rows} or a uniform sample, and {@code input} is
+   * they before any whitening.
+   */
+  DensityWarnings(PointSet input, Problem problem, long rows, Probes probes, long seed) {
+    this.rows = rows;
     this.input = input;
     this.problem = problem;
     this.probes = probes;
@@ -63,12 +68,12 @@ final class DensityWarnings {
               Locale.ROOT,
               "lambda = %s is too small for %d points at this length scale: a typical density rests on only %.1f of them, and can be wrong by a large factor. Use more points, or a larger lambda or length scale",
               problem.lambda(),
-              problem.size(),
+              rows,
               neighbours));
     }
     // The largest weight is lambda / (mu k(0)), and the trace is the total in that unit.
     double logTotalWeight =
-        Math.log(problem.points().trace())
+        Math.log(problem.points().trace() * ((double) rows / problem.size()))
             + Math.log(problem.lambda())
             - Math.log(problem.mu())
             - logVariance;

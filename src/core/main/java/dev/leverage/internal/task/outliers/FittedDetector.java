@@ -2,6 +2,7 @@ package dev.leverage.internal.task.outliers;
 
 import dev.leverage.internal.backend.Arena;
 import dev.leverage.internal.kernel.PointSet;
+import dev.leverage.internal.model.HatDiagonal;
 import dev.leverage.internal.runtime.Dispatcher;
 import dev.leverage.internal.runtime.Job;
 import dev.leverage.internal.runtime.JobReport;
@@ -51,8 +52,10 @@ public final class FittedDetector implements AutoCloseable {
   public FittedDetector(Dispatcher dispatcher, ModelHeader header, Archive archive) {
     placement = header.placement();
     report = header.report();
-    problem = Problem.read(archive, placement.function());
-    clean = Outlyingness.sorted(archive.vector("outlyingness", problem.size()));
+    problem = SavedFits.problem(archive, placement.function());
+    clean =
+        Outlyingness.sorted(
+            archive.vector("outlyingness", problem.size() > 0 ? problem.size() : Archive.ANY));
     fit = SavedFits.factorization(dispatcher, problem, archive);
   }
 
@@ -66,6 +69,13 @@ public final class FittedDetector implements AutoCloseable {
               fit.value().store(archive);
               archive.put("outlyingness", clean);
             });
+  }
+
+  /**
+   * Stores, for a fit that keeps no rows, the scores of a uniform sample of them as the clean ones.
+   */
+  public static void storeClean(Archive archive, Problem sample, HatDiagonal hat) {
+    archive.put("outlyingness", Outlyingness.sorted(Outlyingness.leftOut(sample, hat)));
   }
 
   public Ranking rank(PointSet queries) {

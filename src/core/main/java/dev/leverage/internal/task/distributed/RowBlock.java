@@ -1,0 +1,108 @@
+package dev.leverage.internal.task.distributed;
+
+import dev.leverage.internal.kernel.PointSet;
+import dev.leverage.internal.task.Placement;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+
+/**
+ * Some rows of a table, with finite values. This and the summaries are plain classes, since not
+ * every serialiser takes records.
+ */
+public final class RowBlock implements Serializable {
+  private static final long serialVersionUID = 1;
+
+  private final double[][] columns;
+  private final double[] weights;
+  private final double[] targets;
+  private final long[] ids;
+
+  /**
+   * Adopts the arrays.
+   *
+   * @param weights positive in a fit, and 1 where the table has none
+   * @param targets 0 where the table has none
+   * @param ids a number for each row that no other row of the table has
+   */
+  public RowBlock(double[][] columns, double[] weights, double[] targets, long[] ids) {
+    this.columns = columns;
+    this.weights = weights;
+    this.targets = targets;
+    this.ids = ids;
+  }
+
+  int size() {
+    return ids.length;
+  }
+
+  PointSet points() {
+    return new PointSet(columns, null);
+  }
+
+  /** As solvers see them, in a table whose largest weight is this. */
+  PointSet placed(Placement placement, double largestWeight) {
+    double[] amplitudes = new double[size()];
+    Arrays.setAll(amplitudes, i -> Math.sqrt(weights[i]) / Math.sqrt(largestWeight));
+    return placement.place(new PointSet(columns, amplitudes));
+  }
+
+  double[] weights() {
+    return weights;
+  }
+
+  double[] targets() {
+    return targets;
+  }
+
+  /** Row i's random bits. They follow from its id, so a part that is read again draws the same. */
+  long draw(int i, long seed) {
+    return new SplittableRandom(new SplittableRandom(seed).nextLong() ^ ids[i]).nextLong();
+  }
+
+  RowBlock select(int[] rows) {
+    return new RowBlock(
+        Arrays.stream(columns)
+            .map(column -> PointSet.gather(column, rows))
+            .toArray(double[][]::new),
+        PointSet.gather(weights, rows),
+        PointSet.gather(targets, rows),
+        Arrays.stream(rows).mapToLong(row -> ids[row]).toArray());
+  }
+
+  /** In a random order that does not depend on the order in which the rows were gathered. */
+  RowBlock shuffled(long seed) {
+    long[] draws = IntStream.range(0, size()).mapToLong(i -> draw(i, seed)).toArray();
+    long[] sorted = Arrays.stream(draws).sorted().toArray();
+    int[] order = new int[size()];
+    for (int i = 0; i < order.length; i++) {
+      order[Arrays.binarySearch(sorted, draws[i])] = i; // distinct ids draw distinct bits
+    }
+    return select(order);
+  }
+
+  RowBlock followedBy(RowBlock other) {
+    requireDimension(other.columns.length, columns.length);
+    double[][] both = new double[columns.length][];
+    Arrays.setAll(both, c -> joined(columns[c], other.columns[c]));
+    long[] allIds = Arrays.copyOf(ids, size() + other.size());
+    System.arraycopy(other.ids, 0, allIds, size(), other.size());
+    return new RowBlock(
+        both, joined(weights, other.weights), joined(targets, other.targets), allIds);
+  }
+
+  /** Refuses a row of another length than the rest. */
+  public static void requireDimension(int found, int expected) {
+    if (found != expected) {
+      throw new IllegalArgumentException(
+          "a row has " + found + " features, where others have " + expected);
+    }
+  }
+
+  private static double[] joined(double[] first, double[] second) {
+    double[] both = Arrays.copyOf(first, first.length + second.length);
+    System.arraycopy(second, 0, both, first.length, second.length);
+    return both;
+  }
+}
