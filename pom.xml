@@ -202,6 +202,11 @@
     </profile>
 
     <profile>
+      <id>spark</id>
+      <modules><module>src/spark</module></modules>
+    </profile>
+
+    <profile>
       <!-- Error Prone on all code; -Xlint and NullAway on the source. Warnings are errors.
            It comes last, so that its build folder wins when it is combined with another profile. -->
       <id>lint</id>

@@ -1,0 +1,143 @@
+package dev.leverage.spark;
+
+import dev.leverage.internal.task.distributed.RowBlock;
+import java.util.Arrays;
+import org.apache.spark.TaskContext;
+import org.apache.spark.ml.linalg.Vector;
+import org.apache.spark.sql.Row;
+import org.jspecify.annotations.Nullable;
+import scala.collection.Seq;
+
+/**
+ * Checks the rows of the present task's partition, and gathers them into one block after another.
+ */
+final class BlockBuilder {
+  /** A block must be large, since it factors each group of landmarks anew. */
+  private static final int MOST_ROWS = 1 << 18;
+
+  private static final int MOST_VALUES = 1 << 22;
+  private static final int FIRST_CAPACITY = 64;
+
+  /** A row's id is its partition, and below that this many bits for its place. */
+  private static final int PLACE_BITS = 36;
+
+  private final RowLayout layout;
+  private final boolean fitting;
+  private final int partition = TaskContext.getPartitionId();
+  private long seen;
+  private int size;
+  private double[][] columns = {};
+  private double[] weights = {};
+  private double[] targets = {};
+  private long[] ids = {};
+
+  /** When {@code fitting}, rows of weight 0 are left out. */
+  BlockBuilder(RowLayout layout, boolean fitting) {
+    this.layout = layout;
+    this.fitting = fitting;
+  }
+
+  /** Adds the next row, and returns false where it is left out. */
+  boolean add(Row row) {
+    seen++;
+    Object features = row.get(layout.features());
+    if (features == null) {
+      return invalid("the features are null");
+    }
+    double weight = layout.weight() == RowLayout.NONE ? 1 : number(row.get(layout.weight()));
+    double target = layout.label() == RowLayout.NONE ? 0 : number(row.get(layout.label()));
+    if (!Double.isFinite(weight) || !Double.isFinite(target)) {
+      return notFinite(Double.isFinite(weight) ? "the label" : "the weight");
+    }
+    if (weight < 0) {
+      throw refusal("the weight " + weight + " is negative");
+    }
+    double[] values =
+        features instanceof Vector vector ? vector.toArray() : numbers((Seq<?>) features);
+    for (int c = 0; c < values.length; c++) {
+      if (!Double.isFinite(values[c])) {
+        return notFinite("feature " + (c + 1));
+      }
+    }
+    if (fitting && weight == 0) {
+      return false;
+    }
+    makeRoom(values.length);
+    for (int c = 0; c < values.length; c++) {
+      columns[c][size] = values[c];
+    }
+    weights[size] = weight;
+    targets[size] = target;
+    ids[size++] = ((long) partition << PLACE_BITS) + seen;
+    return true;
+  }
+
+  boolean isEmpty() {
+    return size == 0;
+  }
+
+  boolean isFull() {
+    return size >= MOST_ROWS || (long) size * columns.length >= MOST_VALUES;
+  }
+
+  /** The rows since the last call. */
+  RowBlock take() {
+    RowBlock block =
+        new RowBlock(
+            Arrays.stream(columns)
+                .map(column -> Arrays.copyOf(column, size))
+                .toArray(double[][]::new),
+            Arrays.copyOf(weights, size),
+            Arrays.copyOf(targets, size),
+            Arrays.copyOf(ids, size));
+    size = 0;
+    return block;
+  }
+
+  private void makeRoom(int dimension) {
+    if (dimension == 0) {
+      throw refusal("there are no features");
+    }
+    if (columns.length == 0) {
+      columns = new double[dimension][0];
+    }
+    RowBlock.requireDimension(dimension, columns.length);
+    if (size == ids.length) {
+      int capacity = Math.max(FIRST_CAPACITY, 2 * size);
+      Arrays.setAll(columns, c -> Arrays.copyOf(columns[c], capacity));
+      weights = Arrays.copyOf(weights, capacity);
+      targets = Arrays.copyOf(targets, capacity);
+      ids = Arrays.copyOf(ids, capacity);
+    }
+  }
+
+  private static double[] numbers(Seq<?> array) {
+    double[] values = new double[array.length()];
+    for (int c = 0; c < values.length; c++) {
+      values[c] = number(array.apply(c));
+    }
+    return values;
+  }
+
+  private static double number(@Nullable Object value) {
+    return value == null ? Double.NaN : ((Number) value).doubleValue();
+  }
+
+  private boolean notFinite(String what) {
+    return invalid(what + " is null, NaN or infinite");
+  }
+
+  private boolean invalid(String reason) {
+    if (layout.failsOnInvalid()) {
+      throw refusal(
+          reason
+              + ". To leave such rows out, set handleInvalid to skip, or give spark-submit's job --drop-missing");
+    }
+    return false;
+  }
+
+  private IllegalArgumentException refusal(String reason) {
+    return new IllegalArgumentException(
+        "row " + seen + " of partition " + partition + ": " + reason);
+  }
+}

@@ -1,0 +1,94 @@
+package dev.leverage.spark;
+
+import dev.leverage.internal.store.SafeText;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.spark.ml.attribute.Attribute;
+import org.apache.spark.ml.attribute.AttributeGroup;
+import org.apache.spark.ml.linalg.SQLDataTypes;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.NumericType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** The names of the columns that a stage reads. */
+record InputColumns(String features, @Nullable String weight, @Nullable String label) {
+  /** Refuses a table in which one is missing, or has the wrong type. */
+  void check(StructType schema) {
+    DataType type = field(schema, features).dataType();
+    boolean numbers = type instanceof ArrayType array && array.elementType() instanceof NumericType;
+    if (!numbers && !type.equals(SQLDataTypes.VectorType())) {
+      throw wrongType(features, type, "vectors or arrays of numbers");
+    }
+    for (String name : names().skip(1).toList()) {
+      if (!(field(schema, name).dataType() instanceof NumericType)) {
+        throw wrongType(name, field(schema, name).dataType(), "numbers");
+      }
+    }
+  }
+
+  /** A table of these columns alone, so that Spark reads no other. */
+  Dataset<Row> selectFrom(Dataset<?> table) {
+    return table.select(names().distinct().map(InputColumns::named).toArray(Column[]::new));
+  }
+
+  /** Where they lie in the rows of a schema. */
+  RowLayout in(StructType schema, boolean failsOnInvalid) {
+    return new RowLayout(
+        schema.fieldIndex(features),
+        weight == null ? RowLayout.NONE : schema.fieldIndex(weight),
+        label == null ? RowLayout.NONE : schema.fieldIndex(label),
+        failsOnInvalid);
+  }
+
+  /** The names of the features, where a stage such as VectorAssembler has recorded them all. */
+  List<String> featureNames(StructType schema) {
+    StructField field = field(schema, features);
+    if (!field.dataType().equals(SQLDataTypes.VectorType())) {
+      return List.of();
+    }
+    scala.Option<Attribute[]> attributes = AttributeGroup.fromStructField(field).attributes();
+    return attributes.isDefined()
+            && Arrays.stream(attributes.get()).allMatch(a -> a.name().isDefined())
+        ? Arrays.stream(attributes.get()).map(a -> a.name().get()).toList()
+        : List.of();
+  }
+
+  /** The column of just this name, even if it has a dot. */
+  static Column named(String name) {
+    return functions.col("`" + name.replace("`", "``") + "`");
+  }
+
+  static StructField field(StructType schema, String name) {
+    if (!List.of(schema.fieldNames()).contains(name)) {
+      throw new IllegalArgumentException(
+          "the table has no column "
+              + SafeText.quote(name)
+              + ". It has "
+              + SafeText.safe(String.join(", ", schema.fieldNames()), 300));
+    }
+    return schema.apply(name);
+  }
+
+  private Stream<String> names() {
+    return Stream.of(features, weight, label).filter(Objects::nonNull);
+  }
+
+  private static IllegalArgumentException wrongType(String name, DataType type, String wanted) {
+    return new IllegalArgumentException(
+        "the column "
+            + SafeText.quote(name)
+            + " must hold "
+            + wanted
+            + ", not "
+            + type.simpleString());
+  }
+}

@@ -1,0 +1,114 @@
+package dev.leverage.spark;
+
+import dev.leverage.internal.task.distributed.BlockScorer;
+import dev.leverage.internal.task.distributed.RowBlock;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.NoSuchElementException;
+import org.apache.spark.api.java.function.MapPartitionsFunction;
+import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.util.SizeEstimator;
+import org.slf4j.LoggerFactory;
+
+/** Adds a model's results to the rows of a partition, a block at a time and in their order. */
+record PartitionScorer(Broadcast<SharedModel> model, RowLayout layout, boolean keepsInvalid)
+    implements MapPartitionsFunction<Row, Row> {
+  /** The rows of a block wait on the heap with all their columns, and may take about this much. */
+  private static final long MOST_BYTES = 64 << 20;
+
+  /** The first rows of a block, which show how large a row is. */
+  private static final int MEASURED = 64;
+
+  @Override
+  public Iterator<Row> call(Iterator<Row> rows) {
+    return new Scored(rows);
+  }
+
+  private final class Scored implements Iterator<Row> {
+    private final Iterator<Row> rows;
+    private final BlockBuilder builder = new BlockBuilder(layout, false);
+    private final List<String> names = model.value().question().columns();
+    private final boolean[] isFlag = new boolean[names.size()];
+    private final List<Row> waiting = new ArrayList<>();
+    private final BitSet valid = new BitSet();
+    private double[][] results = {};
+    private int nextRow;
+    private int nextResult;
+    private boolean warned;
+
+    Scored(Iterator<Row> rows) {
+      this.rows = rows;
+      for (int c = 0; c < isFlag.length; c++) {
+        isFlag[c] = BlockScorer.Question.isFlag(names.get(c));
+      }
+    }
+
+    @Override
+    public boolean hasNext() {
+      if (nextRow == waiting.size()) {
+        readBlock();
+      }
+      return nextRow < waiting.size();
+    }
+
+    @Override
+    public Row next() {
+      if (!hasNext()) {
+        throw new NoSuchElementException();
+      }
+      Row row = waiting.get(nextRow);
+      int own = row.length();
+      Object[] values = new Object[own + isFlag.length];
+      for (int c = 0; c < own; c++) {
+        values[c] = row.get(c);
+      }
+      if (valid.get(nextRow++)) {
+        for (int c = 0; c < isFlag.length; c++) {
+          double result = results[c][nextResult];
+          values[own + c] = isFlag[c] ? Boolean.valueOf(result != 0) : Double.valueOf(result);
+        }
+        nextResult++;
+      }
+      return RowFactory.create(values);
+    }
+
+    private void readBlock() {
+      waiting.clear();
+      valid.clear();
+      nextRow = 0;
+      nextResult = 0;
+      for (long most = Long.MAX_VALUE;
+          waiting.size() < most && !builder.isFull() && rows.hasNext(); ) {
+        Row row = rows.next();
+        boolean added = builder.add(row);
+        if (added || keepsInvalid) {
+          valid.set(waiting.size(), added);
+          waiting.add(row);
+          if (waiting.size() == MEASURED) {
+            most = MEASURED * MOST_BYTES / SizeEstimator.estimate(waiting.toArray());
+          }
+        }
+      }
+      if (!builder.isEmpty()) {
+        RowBlock block = builder.take();
+        results = Dispatchers.inTask(on -> answer(model.value().on(on), block));
+      }
+    }
+
+    /** Warnings about these very rows can reach only the executor's log, once for each task. */
+    private double[][] answer(BlockScorer scorer, RowBlock block) {
+      BlockScorer.Answer answer = scorer.answer(block);
+      if (!warned) {
+        List<String> own = new ArrayList<>(answer.report().warnings());
+        own.removeAll(scorer.report().warnings());
+        own.forEach(LoggerFactory.getLogger(LeverageModel.class)::warn);
+        warned = !own.isEmpty();
+      }
+      return answer.columns();
+    }
+  }
+}

@@ -1,0 +1,154 @@
+package dev.leverage.spark;
+
+import dev.leverage.internal.store.SafeText;
+import dev.leverage.internal.task.distributed.BlockScorer;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.spark.sql.AnalysisException;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The job that spark-submit runs: it fits to a table, and writes the results as Parquet. */
+@Command(
+    name = "spark-submit leverage-spark.jar",
+    sortOptions = false,
+    description = "Leverage on a table of any size.")
+public final class Submit {
+  private static final int BAD_INPUT = 2;
+
+  @Parameters(
+      index = "0",
+      paramLabel = "TASK",
+      description = "scores, christoffel, density, outliers or regress.")
+  private String task = "";
+
+  @Parameters(
+      index = "1",
+      paramLabel = "INPUT",
+      description = "Parquet, or CSV with a header if the name ends in .csv or .csv.gz.")
+  private String input = "";
+
+  @Option(
+      names = {"-o", "--output"},
+      paramLabel = "OUTPUT",
+      description = "The folder of Parquet files to make.")
+  private @Nullable String output;
+
+  @Option(
+      names = "--at",
+      paramLabel = "TABLE",
+      description = "Give the results at these rows, and not at the input's.")
+  private @Nullable String at;
+
+  @Option(
+      names = "--save",
+      paramLabel = "MODEL",
+      description = "Save the model here, for the command apply.")
+  private @Nullable String save;
+
+  @Mixin private final TableFiles tables = new TableFiles();
+  @Mixin private final FitOptions options = new FitOptions();
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Show this help.")
+  private boolean help;
+
+  private Submit() {}
+
+  /** Runs the job. Bad input ends the process with the status 2. */
+  public static void main(String[] arguments) {
+    try {
+      run(arguments);
+    } catch (CommandLine.ParameterException | IllegalArgumentException e) {
+      System.err.println("leverage: " + e.getMessage());
+      System.exit(BAD_INPUT);
+    }
+  }
+
+  /** Uses the active session if there is one, and otherwise starts and stops its own. */
+  static void run(String... arguments) {
+    Submit job = new Submit();
+    CommandLine line = new CommandLine(job);
+    line.parseArgs(arguments);
+    if (job.help) {
+      line.usage(System.out);
+      return;
+    }
+    LeverageEstimator stage = job.estimator();
+    boolean own = SparkSession.getActiveSession().isEmpty();
+    SparkSession session = SparkSession.builder().getOrCreate();
+    try {
+      job.run(session, stage);
+    } catch (Exception e) { // Scala throws checked exceptions without declaring them
+      Failures.rethrowRefusal(e);
+      if (e instanceof AnalysisException) {
+        throw new IllegalArgumentException(e.getMessage(), e);
+      }
+      throw e;
+    } finally {
+      if (own) {
+        session.stop();
+      }
+    }
+  }
+
+  private LeverageEstimator estimator() {
+    if (Arrays.stream(BlockScorer.Question.values())
+        .noneMatch(known -> known.toString().equals(task))) {
+      throw new IllegalArgumentException(
+          "the task is one of "
+              + List.of(BlockScorer.Question.values())
+              + ", not "
+              + SafeText.quote(task));
+    }
+    if (output == null && (save == null || at != null)) {
+      throw new IllegalArgumentException("give -o OUTPUT for the results, or only --save MODEL");
+    }
+    if (at != null && task.equals("scores")) {
+      throw new IllegalArgumentException(
+          "only the input's rows have scores: use christoffel with --at");
+    }
+    return options.estimator(task);
+  }
+
+  private void run(SparkSession session, LeverageEstimator stage) {
+    if (output != null && new StoredFile(session, output).exists()) {
+      throw new IllegalArgumentException("the output " + SafeText.path(output) + " exists already");
+    }
+    if (save != null) {
+      new StoredFile(session, save).checkWritable();
+    }
+    Dataset<Row> table = TableFiles.read(session, input);
+    List<String> others = options.otherColumns();
+    List<String> features = tables.featureColumns(table.schema(), others);
+    Dataset<Row> asked =
+        at == null
+            ? tables.select(table, features, task.equals("scores") ? others : List.of(), true)
+            : tables.select(TableFiles.read(session, at), features, List.of(), true);
+    new StageSettings(stage)
+        .withResults(asked.schema()); // refuses a clash of names before the work
+
+    Dataset<Row> training = tables.select(table, features, others, false);
+    LeverageModel model =
+        TableFiles.arePacked(table.schema(), features)
+            ? stage.fit(training)
+            : stage.fit(training, features);
+    model.notes().forEach(note -> System.err.println("leverage: " + note));
+    model.warnings().forEach(warning -> System.err.println("leverage: warning: " + warning));
+    if (save != null) {
+      model.saveModelFile(save);
+    }
+    if (output != null) {
+      tables.output(model.transform(asked), asked.columns().length).write().parquet(output);
+    }
+  }
+}
