@@ -3,10 +3,7 @@ package dev.leverage.spark;
 import dev.leverage.internal.task.distributed.RowBlock;
 import java.util.Arrays;
 import org.apache.spark.TaskContext;
-import org.apache.spark.ml.linalg.Vector;
-import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
-import scala.collection.Seq;
 
 /**
  * Checks the rows of the present task's partition, and gathers them into one block after another.
@@ -21,7 +18,7 @@ final class BlockBuilder {
   /** A row's id is its partition, and below that this many bits for its place. */
   private static final int PLACE_BITS = 36;
 
-  private final RowLayout layout;
+  private final boolean failsOnInvalid;
   private final boolean fitting;
   private final int partition = TaskContext.getPartitionId();
   private long seen;
@@ -32,28 +29,23 @@ final class BlockBuilder {
   private long[] ids = {};
 
   /** When {@code fitting}, rows of weight 0 are left out. */
-  BlockBuilder(RowLayout layout, boolean fitting) {
-    this.layout = layout;
+  BlockBuilder(boolean failsOnInvalid, boolean fitting) {
+    this.failsOnInvalid = failsOnInvalid;
     this.fitting = fitting;
   }
 
-  /** Adds the next row, and returns false where it is left out. */
-  boolean add(Row row) {
+  /** Adds the next row, in which a null number is NaN, and returns false where it is left out. */
+  boolean add(double @Nullable [] values, double weight, double target) {
     seen++;
-    Object features = row.get(layout.features());
-    if (features == null) {
+    if (values == null) {
       return invalid("the features are null");
     }
-    double weight = layout.weight() == RowLayout.NONE ? 1 : number(row.get(layout.weight()));
-    double target = layout.label() == RowLayout.NONE ? 0 : number(row.get(layout.label()));
     if (!Double.isFinite(weight) || !Double.isFinite(target)) {
       return notFinite(Double.isFinite(weight) ? "the label" : "the weight");
     }
     if (weight < 0) {
       throw refusal("the weight " + weight + " is negative");
     }
-    double[] values =
-        features instanceof Vector vector ? vector.toArray() : numbers((Seq<?>) features);
     for (int c = 0; c < values.length; c++) {
       if (!Double.isFinite(values[c])) {
         return notFinite("feature " + (c + 1));
@@ -111,24 +103,12 @@ final class BlockBuilder {
     }
   }
 
-  private static double[] numbers(Seq<?> array) {
-    double[] values = new double[array.length()];
-    for (int c = 0; c < values.length; c++) {
-      values[c] = number(array.apply(c));
-    }
-    return values;
-  }
-
-  private static double number(@Nullable Object value) {
-    return value == null ? Double.NaN : ((Number) value).doubleValue();
-  }
-
   private boolean notFinite(String what) {
     return invalid(what + " is null, NaN or infinite");
   }
 
   private boolean invalid(String reason) {
-    if (layout.failsOnInvalid()) {
+    if (failsOnInvalid) {
       throw refusal(
           reason
               + ". To leave such rows out, set handleInvalid to skip, or give spark-submit's job --drop-missing");

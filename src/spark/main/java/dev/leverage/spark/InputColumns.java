@@ -25,7 +25,7 @@ record InputColumns(String features, @Nullable String weight, @Nullable String l
   void check(StructType schema) {
     DataType type = field(schema, features).dataType();
     boolean numbers = type instanceof ArrayType array && array.elementType() instanceof NumericType;
-    if (!numbers && !type.equals(SQLDataTypes.VectorType())) {
+    if (!numbers && !hasVectors(schema)) {
       throw wrongType(features, type, "vectors or arrays of numbers");
     }
     for (String name : names().skip(1).toList()) {
@@ -35,27 +35,25 @@ record InputColumns(String features, @Nullable String weight, @Nullable String l
     }
   }
 
-  /** A table of these columns alone, so that Spark reads no other. */
-  Dataset<Row> selectFrom(Dataset<?> table) {
-    return table.select(names().distinct().map(InputColumns::named).toArray(Column[]::new));
+  boolean hasVectors(StructType schema) {
+    return field(schema, features).dataType().equals(SQLDataTypes.VectorType());
   }
 
-  /** Where they lie in the rows of a schema. */
-  RowLayout in(StructType schema, boolean failsOnInvalid) {
-    return new RowLayout(
-        schema.fieldIndex(features),
-        weight == null ? RowLayout.NONE : schema.fieldIndex(weight),
-        label == null ? RowLayout.NONE : schema.fieldIndex(label),
-        failsOnInvalid);
+  /** The features, the weight and the label, as doubles, with 1 and 0 where there is none. */
+  Dataset<Row> selectFrom(Dataset<?> table) {
+    return table.select(
+        hasVectors(table.schema()) ? named(features) : named(features).cast("array<double>"),
+        weight == null ? functions.lit(1.0) : named(weight).cast("double"),
+        label == null ? functions.lit(0.0) : named(label).cast("double"));
   }
 
   /** The names of the features, where a stage such as VectorAssembler has recorded them all. */
   List<String> featureNames(StructType schema) {
-    StructField field = field(schema, features);
-    if (!field.dataType().equals(SQLDataTypes.VectorType())) {
+    if (!hasVectors(schema)) {
       return List.of();
     }
-    scala.Option<Attribute[]> attributes = AttributeGroup.fromStructField(field).attributes();
+    scala.Option<Attribute[]> attributes =
+        AttributeGroup.fromStructField(field(schema, features)).attributes();
     return attributes.isDefined()
             && Arrays.stream(attributes.get()).allMatch(a -> a.name().isDefined())
         ? Arrays.stream(attributes.get()).map(a -> a.name().get()).toList()

@@ -52,10 +52,13 @@ public final class LeverageEstimator extends Estimator<LeverageModel>
 
   @Override
   public LeverageModel fit(Dataset<?> table) {
-    return fit(table, new StageSettings(this).columnsToFit().featureNames(table.schema()));
+    LeverageModel model =
+        fit(table, new StageSettings(this).columnsToFit().featureNames(table.schema()));
+    model.warnings().forEach(LoggerFactory.getLogger(LeverageEstimator.class)::warn);
+    return model;
   }
 
-  /** Fits a model whose features have these names, or none. */
+  /** Fits a model whose features have these names, or none, and logs nothing. */
   LeverageModel fit(Dataset<?> table, List<String> names) {
     transformSchema(table.schema());
     StageSettings settings = new StageSettings(this);
@@ -66,9 +69,7 @@ public final class LeverageEstimator extends Estimator<LeverageModel>
       fitted = DistributedFit.run(driver, rows, request);
     }
     LeverageModel model = new LeverageModel(uid, fitted).setParent(this);
-    copyValues(model, ParamMap.empty());
-    model.warnings().forEach(LoggerFactory.getLogger(LeverageEstimator.class)::warn);
-    return model;
+    return copyValues(model, ParamMap.empty());
   }
 
   @Override

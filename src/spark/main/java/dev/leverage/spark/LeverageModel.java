@@ -46,16 +46,19 @@ public final class LeverageModel extends Model<LeverageModel>
   public Dataset<Row> transform(Dataset<?> table) {
     StructType schema = transformSchema(table.schema());
     StageSettings settings = new StageSettings(this);
-    SharedModel shared = settings.share(fitted);
-    shared.onHost(); // refuses another task now, and not in every executor
+    scorer(); // refuses another task now, and not in every executor
+    InputColumns columns = settings.columnsToScore();
+    String weight = columns.weight();
     SparkContext context = table.sparkSession().sparkContext();
     Dataset<Row> scored =
         table
             .toDF()
             .mapPartitions(
                 new PartitionScorer(
-                    JavaSparkContext.fromSparkContext(context).broadcast(shared),
-                    settings.columnsToScore().in(table.schema(), settings.failsOnInvalid()),
+                    JavaSparkContext.fromSparkContext(context).broadcast(settings.share(fitted)),
+                    schema.fieldIndex(columns.features()),
+                    weight == null ? -1 : schema.fieldIndex(weight),
+                    settings.failsOnInvalid(),
                     settings.keepsInvalid()),
                 Encoders.row(schema));
     return withMetadata(scored, schema);
@@ -106,7 +109,7 @@ public final class LeverageModel extends Model<LeverageModel>
   }
 
   private BlockScorer scorer() {
-    return new StageSettings(this).share(fitted).onHost();
+    return new StageSettings(this).share(fitted).on(Dispatchers.host());
   }
 
   /**

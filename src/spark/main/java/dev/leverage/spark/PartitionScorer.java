@@ -9,13 +9,26 @@ import java.util.List;
 import java.util.NoSuchElementException;
 import org.apache.spark.api.java.function.MapPartitionsFunction;
 import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.ml.linalg.Vector;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.util.SizeEstimator;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
+import scala.collection.AbstractSeq;
 
-/** Adds a model's results to the rows of a partition, a block at a time and in their order. */
-record PartitionScorer(Broadcast<SharedModel> model, RowLayout layout, boolean keepsInvalid)
+/**
+ * Adds a model's results to the rows of a partition, a block at a time and in their order.
+ *
+ * @param features the position of the features in a row
+ * @param weight that of the weight, or -1
+ */
+record PartitionScorer(
+    Broadcast<SharedModel> model,
+    int features,
+    int weight,
+    boolean failsOnInvalid,
+    boolean keepsInvalid)
     implements MapPartitionsFunction<Row, Row> {
   /** The rows of a block wait on the heap with all their columns, and may take about this much. */
   private static final long MOST_BYTES = 64 << 20;
@@ -28,9 +41,25 @@ record PartitionScorer(Broadcast<SharedModel> model, RowLayout layout, boolean k
     return new Scored(rows);
   }
 
+  private static double @Nullable [] values(@Nullable Object cell) {
+    // A test for one of Scala's interfaces would take longer than all the rest.
+    if (cell instanceof AbstractSeq<?> array) {
+      double[] values = new double[array.length()];
+      for (int c = 0; c < values.length; c++) {
+        values[c] = number(array.apply(c));
+      }
+      return values;
+    }
+    return cell == null ? null : ((Vector) cell).toArray();
+  }
+
+  private static double number(@Nullable Object cell) {
+    return cell == null ? Double.NaN : ((Number) cell).doubleValue();
+  }
+
   private final class Scored implements Iterator<Row> {
     private final Iterator<Row> rows;
-    private final BlockBuilder builder = new BlockBuilder(layout, false);
+    private final BlockBuilder builder = new BlockBuilder(failsOnInvalid, false);
     private final List<String> names = model.value().question().columns();
     private final boolean[] isFlag = new boolean[names.size()];
     private final List<Row> waiting = new ArrayList<>();
@@ -84,7 +113,8 @@ record PartitionScorer(Broadcast<SharedModel> model, RowLayout layout, boolean k
       for (long most = Long.MAX_VALUE;
           waiting.size() < most && !builder.isFull() && rows.hasNext(); ) {
         Row row = rows.next();
-        boolean added = builder.add(row);
+        boolean added =
+            builder.add(values(row.get(features)), weight < 0 ? 1 : number(row.get(weight)), 0);
         if (added || keepsInvalid) {
           valid.set(waiting.size(), added);
           waiting.add(row);

@@ -30,10 +30,6 @@ final class SharedModel implements Serializable {
     return question;
   }
 
-  BlockScorer onHost() {
-    return on(Dispatchers.host());
-  }
-
   synchronized BlockScorer on(Dispatcher dispatcher) {
     if (loaded == null) {
       loaded = new HashMap<>();

@@ -10,8 +10,10 @@ import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.api.java.function.Function2;
 import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.ml.linalg.VectorUDT;
 import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,13 +24,37 @@ final class SparkTable implements SplitTable {
   /** A task merges up to about this many summaries. */
   private static final int FAN_IN = 16;
 
-  private final JavaRDD<Row> rows;
-  private final RowLayout layout;
+  /** Reads Spark's internal rows of {@link InputColumns#selectFrom}, which need no boxing. */
+  private record Reader(boolean vectors, boolean failsOnInvalid) implements Serializable {
+    private static final VectorUDT VECTORS = new VectorUDT();
+
+    void addTo(BlockBuilder builder, InternalRow row) {
+      builder.add(row.isNullAt(0) ? null : features(row), number(row, 1), number(row, 2));
+    }
+
+    private double[] features(InternalRow row) {
+      if (vectors) {
+        return VECTORS.deserialize(row.get(0, VECTORS.sqlType())).toArray();
+      }
+      ArrayData array = row.getArray(0);
+      double[] values = new double[array.numElements()];
+      for (int c = 0; c < values.length; c++) {
+        values[c] = array.isNullAt(c) ? Double.NaN : array.getDouble(c);
+      }
+      return values;
+    }
+
+    private static double number(InternalRow row, int column) {
+      return row.isNullAt(column) ? Double.NaN : row.getDouble(column);
+    }
+  }
+
+  private final JavaRDD<InternalRow> rows;
+  private final Reader reader;
 
   SparkTable(Dataset<?> table, InputColumns columns, boolean failsOnInvalid) {
-    Dataset<Row> selected = columns.selectFrom(table);
-    rows = selected.javaRDD();
-    layout = columns.in(selected.schema(), failsOnInvalid);
+    rows = columns.selectFrom(table).queryExecution().toRdd().toJavaRDD();
+    reader = new Reader(columns.hasVectors(table.schema()), failsOnInvalid);
   }
 
   JavaSparkContext context() {
@@ -38,7 +64,7 @@ final class SparkTable implements SplitTable {
   @Override
   public <T extends Serializable> @Nullable T fold(Pass<T> pass) {
     Broadcast<Pass<T>> shared = context().broadcast(pass);
-    RowLayout read = layout;
+    Reader read = reader;
     Function2<T, T, T> merge = (first, second) -> merge(shared, first, second);
     int depth = (int) Math.ceil(Math.log(Math.max(2, rows.getNumPartitions())) / Math.log(FAN_IN));
     try {
@@ -55,11 +81,11 @@ final class SparkTable implements SplitTable {
   }
 
   private static <T extends Serializable> @Nullable T summarize(
-      Broadcast<Pass<T>> pass, RowLayout layout, Iterator<Row> part) {
-    BlockBuilder builder = new BlockBuilder(layout, true);
+      Broadcast<Pass<T>> pass, Reader reader, Iterator<InternalRow> part) {
+    BlockBuilder builder = new BlockBuilder(reader.failsOnInvalid(), true);
     T total = null;
     while (part.hasNext()) {
-      builder.add(part.next());
+      reader.addTo(builder, part.next());
       if (builder.isFull() || (!part.hasNext() && !builder.isEmpty())) {
         RowBlock block = builder.take();
         total = merge(pass, total, Dispatchers.inTask(on -> pass.value().summarize(on, block)));

@@ -26,6 +26,10 @@ final class StoredFile {
     path = system.makeQualified(given);
   }
 
+  boolean isSameAs(StoredFile other) {
+    return path.equals(other.path);
+  }
+
   boolean exists() {
     try {
       return system.exists(path);

@@ -4,6 +4,8 @@ import dev.leverage.internal.store.SafeText;
 import dev.leverage.internal.task.distributed.BlockScorer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -125,7 +127,13 @@ public final class Submit {
       throw new IllegalArgumentException("the output " + SafeText.path(output) + " exists already");
     }
     if (save != null) {
-      new StoredFile(session, save).checkWritable();
+      StoredFile file = new StoredFile(session, save);
+      if (Stream.of(input, at, output)
+          .filter(Objects::nonNull)
+          .anyMatch(name -> file.isSameAs(new StoredFile(session, name)))) {
+        throw new IllegalArgumentException("--save names one of the job's other files");
+      }
+      file.checkWritable();
     }
     Dataset<Row> table = TableFiles.read(session, input);
     List<String> others = options.otherColumns();
@@ -139,9 +147,11 @@ public final class Submit {
 
     Dataset<Row> training = tables.select(table, features, others, false);
     LeverageModel model =
-        TableFiles.arePacked(table.schema(), features)
-            ? stage.fit(training)
-            : stage.fit(training, features);
+        stage.fit(
+            training,
+            TableFiles.arePacked(table.schema(), features)
+                ? new StageSettings(stage).columnsToFit().featureNames(training.schema())
+                : features);
     model.notes().forEach(note -> System.err.println("leverage: " + note));
     model.warnings().forEach(warning -> System.err.println("leverage: warning: " + warning));
     if (save != null) {

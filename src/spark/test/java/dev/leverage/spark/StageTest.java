@@ -200,6 +200,12 @@ class StageTest {
             SparkException.class,
             () -> model.setHandleInvalid("error").transform(table).collectAsList());
     assertTrue(failure.getMessage().contains("the features are null"));
+    Dataset<Row> arrays =
+        session.sql(
+            "select * from values (0, array(1, 2)), (1, array(1, null)), (2, array(0, 1)) t(id, features)");
+    Dataset<Row> scored = estimator().setHandleInvalid("keep").fit(arrays).transform(arrays);
+    assertEquals(
+        List.of(RowFactory.create(1)), scored.where("score is null").select("id").collectAsList());
     Dataset<Row> noLabel = table(POINTS).selectExpr("features", "if(id = 3, null, label) as label");
     assertRefused(() -> estimator().setTask("regress").fit(noLabel), "the label is null");
   }
@@ -263,6 +269,7 @@ class StageTest {
     assertRefused(() -> submit("scores @absent -o @none"), "does not exist");
     assertRefused(() -> submit("scores @gap.csv -o @gap.csv"), "exists already");
     assertRefused(() -> submit("scores @gap.csv --save @absent/model.zip"), "cannot write");
+    assertRefused(() -> submit("scores @gap.csv --save @gap.csv"), "other files");
     assertRefused(() -> submit("regress @gap.csv -o @none"), "needs --target");
     assertRefused(() -> submit("tune @gap.csv -o @none"), "the task is one of");
     assertFalse(Files.exists(scratch.resolve("none")));

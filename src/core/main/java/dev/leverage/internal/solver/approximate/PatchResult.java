@@ -30,33 +30,51 @@ record PatchResult(Problem problem, double[] values) {
 
   /** Stores the score of a fitted point that was answered as query i, from the landmarks alone. */
   void storeQuery(int i, double amplitude, HatDiagonal hat, int row) {
-    double[] own = new double[Patches.COLUMNS];
-    own[Patches.KNOWN] = amplitude * amplitude * get(i, Patches.KNOWN);
-    own[Patches.VARIANCE] = amplitude * amplitude * get(i, Patches.VARIANCE);
-    new PatchResult(problem, own).store(0, amplitude, true, hat, row);
+    double weight = amplitude * amplitude;
+    store(
+        weight * get(i, Patches.KNOWN),
+        weight * get(i, Patches.VARIANCE),
+        0,
+        weight,
+        true,
+        hat,
+        row);
   }
 
   /** C_ii^2, for a fitted point of this amplitude. */
   double pivot(int i, double amplitude) {
-    return rest(i, amplitude) + problem.mu();
-  }
-
-  private double rest(int i, double amplitude) {
-    return Math.max(0, amplitude * amplitude - get(i, Patches.KNOWN));
+    return Math.max(0, amplitude * amplitude - get(i, Patches.KNOWN)) + problem.mu();
   }
 
   /** Stores the score of fitted point i. In a patch of one point, g is still to be divided by B. */
   void store(int i, double amplitude, boolean single, HatDiagonal hat, int row) {
+    store(
+        get(i, Patches.KNOWN),
+        get(i, Patches.VARIANCE),
+        get(i, Patches.BELOW),
+        amplitude * amplitude,
+        single,
+        hat,
+        row);
+  }
+
+  private void store(
+      double known,
+      double variance,
+      double squares,
+      double weight,
+      boolean single,
+      HatDiagonal hat,
+      int row) {
     double mu = problem.mu();
-    double pivot = pivot(i, amplitude);
-    double variance = get(i, Patches.VARIANCE);
+    double rest = Math.max(0, weight - known);
+    double pivot = rest + mu;
     double global = single ? mu / pivot * (variance / pivot) : mu * variance;
-    double below = mu * get(i, Patches.BELOW);
+    double below = mu * squares;
     // No point scores more than it would alone.
-    double alone = amplitude * amplitude;
     hat.set(
         row,
-        Math.min(rest(i, amplitude) / pivot - below + global, alone / (alone + mu)),
-        Math.max(mu / pivot + below - global, mu / (alone + mu)));
+        Math.min(rest / pivot - below + global, weight / (weight + mu)),
+        Math.max(mu / pivot + below - global, mu / (weight + mu)));
   }
 }

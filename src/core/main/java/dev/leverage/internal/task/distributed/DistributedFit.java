@@ -78,7 +78,7 @@ public final class DistributedFit {
     this.table = table;
     this.request = request;
     this.census = census;
-    drawn = census.sample.shuffled(seed());
+    drawn = new SamplePass(seed()).sample(census);
     data =
         new TrainingSet(
             dispatcher, new WeightedPoints(drawn.points(), shares(drawn), null), request.kernel());

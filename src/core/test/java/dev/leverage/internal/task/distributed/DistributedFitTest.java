@@ -144,9 +144,9 @@ class DistributedFitTest {
             i -> 1,
             i -> 0);
     SamplePass.Census census =
-        ListTable.cut(dispatcher, sorted, 10, 1000, 390_000).fold(new SamplePass(0));
+        ListTable.cut(dispatcher, sorted, 10, 1000, 200_000, 390_000).fold(new SamplePass(0));
     assertEquals(n, census.rows);
-    double[] drawn = census.sample.points().column(0);
+    double[] drawn = new SamplePass(0).sample(census).points().column(0);
     assertEquals(1 << 17, Arrays.stream(drawn).distinct().count());
     for (int end : new int[] {1000, 100_000, 390_000}) {
       double expected = (double) drawn.length * end / n;
