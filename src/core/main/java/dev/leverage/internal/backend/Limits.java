@@ -28,7 +28,7 @@ public record Limits(
   }
 
   /** The leaves of an operation that writes this matrix. */
-  public Leaves leavesFor(Matrix written) {
+  Leaves leavesFor(Matrix written) {
     return written.members() == 1 ? leaves : batchLeaves;
   }
 

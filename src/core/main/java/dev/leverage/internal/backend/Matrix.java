@@ -75,7 +75,7 @@ public record Matrix(
   }
 
   /** The whole blocks of this order along a single matrix's diagonal, as a batch. */
-  public Matrix diagonalBlocks(int order) {
+  Matrix diagonalBlocks(int order) {
     return new Matrix(buffer, offset, order, order, ld, rows / order, order * (ld + 1L));
   }
 

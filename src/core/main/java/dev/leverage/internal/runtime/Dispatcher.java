@@ -99,7 +99,7 @@ public final class Dispatcher implements AutoCloseable {
   }
 
   /** Runs a job on the back end that already holds its data. */
-  public <T> T runOn(BufferPool pool, Function<Job, T> work) {
+  <T> T runOn(BufferPool pool, Function<Job, T> work) {
     return call(jobs -> reclaiming(work).apply(jobs.apply(pool)));
   }
 
@@ -109,7 +109,7 @@ public final class Dispatcher implements AutoCloseable {
   }
 
   /** Runs a query of a fit that lies in the memory of a back end. */
-  public <T> T queryOn(BufferPool pool, int rows, Function<Job, T> work) {
+  <T> T queryOn(BufferPool pool, int rows, Function<Job, T> work) {
     return rows <= FEW_ROWS
             && last().kind() == BackendKind.CPU
             && pool.equals(open.get(BackendKind.CPU))
@@ -254,7 +254,7 @@ public final class Dispatcher implements AutoCloseable {
   }
 
   /** What stays on the devices between jobs. */
-  public Resources resources() {
+  Resources resources() {
     return resources;
   }
 

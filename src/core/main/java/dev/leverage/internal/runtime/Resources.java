@@ -19,7 +19,7 @@ import java.util.stream.Stream;
  * An engine's open back ends and the matrices of its fits. Each is freed when its owner is closed
  * or garbage collected, so nothing here may refer strongly to an owner.
  */
-public final class Resources {
+final class Resources {
   private static final Cleaner CLEANER = Cleaner.create();
 
   private final Worker worker;
@@ -51,18 +51,18 @@ public final class Resources {
   }
 
   /** Keeps an arena until {@link #release} or the engine's end. Called from within a job. */
-  public void retain(Arena arena, Object owner) {
+  void retain(Arena arena, Object owner) {
     retained.put(arena, new WeakReference<>(owner));
     CLEANER.register(owner, () -> release(arena));
   }
 
   /** Whether an arena still holds its matrices. Called from within a job. */
-  public boolean retains(Arena arena) {
+  boolean retains(Arena arena) {
     return retained.containsKey(arena);
   }
 
   /** Frees a retained arena, unless that has happened already. */
-  public void release(Arena arena) {
+  void release(Arena arena) {
     worker.finish(() -> free(arena));
   }
 

@@ -26,7 +26,7 @@ public final class Quadrature {
   }
 
   /** The largest |log lambda|. */
-  public static final double LARGEST_LOG = 1e9;
+  static final double LARGEST_LOG = 1e9;
 
   private static final int OCTAVES = 3;
   private static final double WIDTH = OCTAVES * Math.log(2);
@@ -60,7 +60,7 @@ public final class Quadrature {
   }
 
   /** D at each exp(logLambda). */
-  public static Values ofLogs(
+  static Values ofLogs(
       BufferPool pool, SpectralModel model, double[] logLambda, DoubleConsumer progress) {
     return fromLogs(logLambda).values(pool, model, progress);
   }
