@@ -1,0 +1,94 @@
+"""Density estimates from the Christoffel function."""
+
+from numpy.typing import ArrayLike
+from sklearn.base import DensityMixin
+
+from . import _settings, _tables, _transfer
+from ._calls import call
+from ._estimator import Estimator, Fitted
+from ._jvm import Java
+from ._provenance import Provenance
+from ._settings import Device, Seed
+from ._tables import Array
+
+
+class LeverageDensity(DensityMixin, Estimator):  # type: ignore[misc]
+    """A density estimate whose bandwidth adapts to the data, from the Christoffel function.
+
+    Parameters
+    ----------
+    kernel : {"matern", "laplace", "gaussian"}
+    length_scale, lam : float or None
+        What is None is chosen from the data. The length scale may also be one for each column.
+    nu, scaling, normalize, method, accuracy, backend, device, random_state
+        As in `leverage.scores`.
+
+    Attributes
+    ----------
+    lam_, length_scale_, backend_, notes_
+        The settings that were used, and the notes, which state an approximate fit's error.
+    """
+
+    _KIND = "density"
+
+    lam_: float
+
+    def __init__(
+        self,
+        *,
+        kernel: str = "matern",
+        nu: float = 1.5,
+        length_scale: ArrayLike | None = None,
+        scaling: str | None = None,
+        normalize: bool = False,
+        lam: float | None = None,
+        method: str = "exact",
+        accuracy: float | None = None,
+        backend: str = "auto",
+        device: Device = None,
+        random_state: Seed = 0,
+    ) -> None:
+        self.kernel = kernel
+        self.nu = nu
+        self.length_scale = length_scale
+        self.scaling = scaling
+        self.normalize = normalize
+        self.lam = lam
+        self.method = method
+        self.accuracy = accuracy
+        self.backend = backend
+        self.device = device
+        self.random_state = random_state
+
+    def fit(
+        self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
+    ) -> "LeverageDensity":
+        """Fits to a sample. Weights are scaled to add up to 1, and y is ignored."""
+        rows = self._start_fit(X)
+        weights = _tables.weights(sample_weight, len(rows))
+
+        def work() -> Fitted:
+            kernel, lam = self._kernel(), _settings.open_lam(self.lam)
+            method = _settings.method(self.method, self.accuracy, _settings.seed(self.random_state))
+            points = _transfer.points(rows, weights)
+            return self._holding(self._engine().fitDensity(points, kernel, lam, method))
+
+        return self._adopt(call(work))
+
+    def score_samples(self, X: ArrayLike) -> Array:
+        """The logarithm of the density at each row, in the units of X."""
+
+        def ask(model: Java, points: Java) -> tuple[Array, Provenance]:
+            densities = model.density(points)
+            return _transfer.array(densities.logValues()), Provenance.of(densities)
+
+        logs, provenance = self._query(X, ask)
+        provenance.warn(known=self._provenance.warnings)
+        return logs
+
+    def score(self, X: ArrayLike, y: object = None) -> float:
+        """The sum of `score_samples`. The estimate need not integrate to 1, which this ignores."""
+        return float(self.score_samples(X).sum())
+
+    def _holding(self, model: Java, *earlier: Java) -> Fitted:
+        return super()._holding(model, *earlier) | {"lam_": float(model.lambda_())}

@@ -1,0 +1,120 @@
+"""Starts or joins this process's JVM, and loads the library's classes in it."""
+
+import functools
+import gc
+import os
+import re
+import threading
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import jpype
+import jpype.config
+
+from ._installation import ADVICE, OLDEST, find_java
+
+Java: TypeAlias = Any
+"""An object or a class in the JVM."""
+
+JARS = Path(__file__).with_name("jars")
+
+_lock = threading.Lock()
+_loader: Java = None
+_forked = False
+
+
+def start() -> None:
+    """Makes the library ready, or says why it cannot be."""
+    global _loader
+    if _forked:
+        raise RuntimeError(
+            "This process was forked after the JVM had started, and a JVM does not survive a fork. "
+            'Start workers by multiprocessing.get_context("spawn") or by joblib.'
+        )
+    with _lock:
+        if _loader is None:
+            if not jpype.isJVMStarted():
+                _launch()
+            _loader = _open_jars()
+    if not jpype.isJVMStarted():
+        raise RuntimeError("The JVM has been shut down, and a process cannot start it again.")
+
+
+def is_running() -> bool:
+    return not _forked and bool(jpype.isJVMStarted())
+
+
+@functools.cache
+def api(name: str) -> Java:
+    """A class of the package dev.leverage."""
+    return jpype.JClass(f"dev.leverage.{name}", loader=_loader)
+
+
+@functools.cache
+def threads() -> Java:
+    """java.lang.Thread. Looking a class up would attach the thread that asks."""
+    return jpype.JClass("java.lang.Thread")
+
+
+def _options(version: int) -> list[str]:
+    options = [
+        "-Xrs",  # Signals stay with Python.
+        "-Xss8m",  # The JVM cuts the stack of Python's main thread to this size.
+        "-XX:MaxRAMPercentage=75",  # The limit costs nothing until tables fill the heap.
+        "-XX:-UsePerfData",
+        "-XX:+DisplayVMOutputToStderr",
+        "-Xlog:disable",
+        "-Xlog:all=warning:stderr",
+    ]
+    # This collector takes the least memory. Java refuses to start with two named.
+    given = " ".join(
+        os.environ.get(name, "") for name in ("LEVERAGE_OPTS", "JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS")
+    )
+    if not re.search(r"\+Use\w+GC", given):
+        options += ["-XX:+UseSerialGC", "-Xmn32m"]
+    if version >= 22:
+        options.append("--enable-native-access=ALL-UNNAMED")
+    if version >= 23:
+        options.append("--sun-misc-unsafe-memory-access=allow")
+    return options + os.environ.get("LEVERAGE_OPTS", "").split()
+
+
+def _launch() -> None:
+    library, version = find_java()
+    try:
+        jpype.startJVM(*_options(version), jvmpath=library, interrupt=False)
+    except (OSError, RuntimeError) as error:
+        raise RuntimeError(
+            f"The JVM {library} did not start: {error}. Check LEVERAGE_OPTS, and that Java and "
+            "Python are built for the same processor. A process has room for one JVM, which "
+            "Leverage can share only if JPype started it, and only until it is shut down."
+        ) from error
+    # At exit the JVM waits for the thread that started it, unless that is a daemon.
+    threads().detach()
+    threads().attachAsDaemon()
+
+
+def _open_jars() -> Java:
+    """A class loader of our own keeps our dependencies apart from those of other packages."""
+    version = jpype.getJVMVersion()[0]
+    if version < OLDEST:
+        raise RuntimeError(f"Another package has started Java {version}. {ADVICE}")
+    if not (JARS / "leverage.jar").is_file():
+        raise RuntimeError(f"{JARS} has no leverage.jar. Install the package with pip.")
+    file = jpype.JClass("java.io.File")
+    urls = [file(str(jar)).toURI().toURL() for jar in sorted(JARS.glob("*.jar"))]
+    parent = jpype.JClass("java.lang.ClassLoader").getPlatformClassLoader()
+    return jpype.JClass("java.net.URLClassLoader")(urls, parent)
+
+
+def _after_fork() -> None:
+    """The JVM's threads are gone, so JPype must not wait for them at a collection or at exit."""
+    global _forked
+    if jpype.isJVMStarted() or _lock.locked():
+        _forked = True
+        jpype.config.onexit = False
+        gc.callbacks[:] = [c for c in gc.callbacks if getattr(c, "__module__", "") != "_jpype"]
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)

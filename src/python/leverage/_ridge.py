@@ -1,0 +1,168 @@
+"""Kernel ridge regression."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, overload
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import RegressorMixin
+
+from . import _settings, _tables, _transfer
+from ._calls import call
+from ._estimator import Estimator, Fitted
+from ._jvm import Java, api
+from ._settings import Device, Seed
+from ._tables import Array
+
+# Weights count as about this many rows in the median distance, unless the table has more.
+COUNTED_ROWS = 10_000
+
+
+class LeverageRidge(RegressorMixin, Estimator):  # type: ignore[misc]
+    """Kernel ridge regression: the f that minimises mean((y - f(X))²) + lam ‖f‖².
+
+    Parameters
+    ----------
+    auto : bool
+        Standardises, fits an intercept, and chooses `lam` and a length scale for each column by
+        the marginal likelihood. A `scaling`, `lam` or `length_scale` that is given stays.
+    kernel : {"matern", "laplace", "gaussian", "linear"}
+    lam : float or None
+        The regularisation, which is the `alpha` of `KernelRidge` divided by the number of rows.
+        Without `auto`, None stands for 0.001, and for 0 with the linear kernel.
+    fit_intercept : bool
+        Fits a constant term, which is not penalised.
+    method : {"exact", "approximate", "auto"} or None
+        None stands for "exact", and for "auto" with `auto`.
+    nu, length_scale, scaling, normalize, accuracy, backend, device, random_state
+        As in `leverage.scores`.
+
+    Attributes
+    ----------
+    lam_, length_scale_, backend_, notes_
+        The settings that were used, and the notes, which state an approximate fit's error.
+    intercept_ : float
+    coef_ : ndarray of shape (d,)
+        The slopes, for the linear kernel only.
+    """
+
+    _KIND = "regression"
+
+    lam_: float
+    intercept_: float
+    coef_: Array
+
+    def __init__(
+        self,
+        *,
+        auto: bool = False,
+        kernel: str = "matern",
+        nu: float = 1.5,
+        length_scale: ArrayLike | None = None,
+        scaling: str | None = None,
+        normalize: bool = False,
+        lam: float | None = None,
+        fit_intercept: bool = False,
+        method: str | None = None,
+        accuracy: float | None = None,
+        backend: str = "auto",
+        device: Device = None,
+        random_state: Seed = 0,
+    ) -> None:
+        self.auto = auto
+        self.kernel = kernel
+        self.nu = nu
+        self.length_scale = length_scale
+        self.scaling = scaling
+        self.normalize = normalize
+        self.lam = lam
+        self.fit_intercept = fit_intercept
+        self.method = method
+        self.accuracy = accuracy
+        self.backend = backend
+        self.device = device
+        self.random_state = random_state
+
+    def fit(
+        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> "LeverageRidge":
+        """Fits to one target for each row. Weights are scaled to add up to 1."""
+        rows = self._start_fit(X)
+        if y is None:
+            raise ValueError("LeverageRidge requires y to be passed, but the target y is None")
+        targets = _tables.vector(y, "y", len(rows))
+        weights = _tables.weights(sample_weight, len(rows))
+        return self._adopt(call(lambda: self._regress(rows, targets, weights)))
+
+    @overload
+    def predict(self, X: ArrayLike, return_std: Literal[False] = ...) -> Array: ...
+
+    @overload
+    def predict(self, X: ArrayLike, return_std: Literal[True]) -> tuple[Array, Array]: ...
+
+    def predict(self, X: ArrayLike, return_std: bool = False) -> Array | tuple[Array, Array]:
+        """Evaluates f, and with `return_std` its standard deviation, without the noise."""
+
+        def ask(model: Java, points: Java) -> Array | tuple[Array, Array]:
+            mean = _transfer.array(model.predict(points))
+            return (mean, _transfer.array(model.standardDeviations(points))) if return_std else mean
+
+        return self._query(X, ask)
+
+    def _regress(self, rows: Array, targets: Array, weights: Array | None) -> Fitted:
+        auto = _settings.flag("auto", self.auto)
+        intercept = _settings.flag("fit_intercept", self.fit_intercept) or auto
+        kernel = _settings.kernel(
+            self.kernel,
+            self.nu,
+            self.length_scale,
+            "standard" if auto and self.scaling is None else self.scaling,
+            self.normalize,
+            allowed=(*_settings.STATIONARY, "linear"),
+            intercept=intercept,
+        )
+        seed = _settings.seed(self.random_state)
+        method = ("auto" if auto else "exact") if self.method is None else self.method
+        options = api("Regression$Options").defaults()
+        options = options.withMethod(_settings.method(method, self.accuracy, seed))
+        options = options.withIntercept() if intercept else options
+        lam = _settings.lam(self.lam, self.kernel)
+
+        engine, y = self._engine(), _transfer.doubles(targets)
+        points = _transfer.points(rows, weights)
+        if auto:
+            chosen = engine.hyperparameters(points, y, kernel, _settings.open_lam(self.lam), seed)
+            model = engine.regress(points, y, chosen.kernel(), chosen.lambda_(), options)
+            return self._holding(model, chosen)
+        takes_median = self.kernel != "linear" and self.length_scale is None
+        if weights is not None and takes_median and self.scaling is None:
+            kernel = _with_weighted_median(engine, kernel, rows, weights)
+        return self._holding(engine.regress(points, y, kernel, lam, options))
+
+    def _holding(self, model: Java, *earlier: Java) -> Fitted:
+        fitted = {"lam_": float(model.lambda_()), "intercept_": float(model.intercept())}
+        slopes = {"coef_": _transfer.array(model.coefficients())} if self.kernel == "linear" else {}
+        return super()._holding(model, *earlier) | fitted | slopes
+
+    @classmethod
+    def _parameters(
+        cls, model: Java, settings: Mapping[str, str], attributes: Mapping[str, str]
+    ) -> dict[str, Any]:
+        intercept = (
+            settings["intercept"] == "true" if "intercept" in settings else model.intercept()
+        )
+        return super()._parameters(model, settings, attributes) | {"fit_intercept": bool(intercept)}
+
+
+def _with_weighted_median(engine: Java, kernel: Java, rows: Array, weights: Array) -> Java:
+    """In scikit-learn a weight of 2 is a repeated row. The library's median ignores weights."""
+    if weights.min() == weights.max():
+        return kernel
+    most = max(COUNTED_ROWS, len(rows))
+    if (weights % 1).any() or weights.max() > most or weights.sum() > most:
+        relative = weights / weights.max()
+        weights = np.ceil(relative * (most / relative.sum()))
+    repeated = _transfer.points(np.repeat(rows, weights.astype(int), axis=0))
+    # This is the cheapest fit that fixes the length scale.
+    with engine.fitFeatures(repeated, kernel, 1, 0) as fit:
+        return fit.kernel()

@@ -1,0 +1,160 @@
+"""The leverage score of each row."""
+
+from dataclasses import dataclass
+from typing import Literal, overload
+
+from numpy.typing import ArrayLike
+
+from . import _settings, _tables, _transfer
+from ._calls import call
+from ._provenance import Provenance
+from ._settings import Device, Seed
+from ._tables import Array
+
+
+@dataclass(frozen=True)
+class ScoresInfo:
+    """How some scores were made.
+
+    Attributes
+    ----------
+    estimated_error : float
+        The relative error of a score: the median for the approximate method, and the largest
+        effect of rounding for the exact one.
+    length_scale : ndarray
+        The length scales that were used, in the units of X unless it was whitened.
+    backend : str
+        The back end that did the work.
+    notes : tuple of str
+        The device and each automatic choice, for people to read.
+    """
+
+    estimated_error: float
+    length_scale: Array
+    backend: str
+    notes: tuple[str, ...]
+
+
+@overload
+def scores(
+    X: ArrayLike,
+    *,
+    kernel: str = ...,
+    nu: float = ...,
+    length_scale: ArrayLike | None = ...,
+    lam: float | None = ...,
+    scaling: str | None = ...,
+    normalize: bool = ...,
+    sample_weight: ArrayLike | None = ...,
+    method: str = ...,
+    accuracy: float | None = ...,
+    precision: str = ...,
+    backend: str = ...,
+    device: Device = ...,
+    random_state: Seed = ...,
+    return_info: Literal[False] = ...,
+) -> Array: ...
+
+
+@overload
+def scores(
+    X: ArrayLike,
+    *,
+    kernel: str = ...,
+    nu: float = ...,
+    length_scale: ArrayLike | None = ...,
+    lam: float | None = ...,
+    scaling: str | None = ...,
+    normalize: bool = ...,
+    sample_weight: ArrayLike | None = ...,
+    method: str = ...,
+    accuracy: float | None = ...,
+    precision: str = ...,
+    backend: str = ...,
+    device: Device = ...,
+    random_state: Seed = ...,
+    return_info: Literal[True],
+) -> tuple[Array, ScoresInfo]: ...
+
+
+def scores(
+    X: ArrayLike,
+    *,
+    kernel: str = "matern",
+    nu: float = 1.5,
+    length_scale: ArrayLike | None = None,
+    lam: float | None = None,
+    scaling: str | None = None,
+    normalize: bool = False,
+    sample_weight: ArrayLike | None = None,
+    method: str = "exact",
+    accuracy: float | None = None,
+    precision: str = "double",
+    backend: str = "auto",
+    device: Device = None,
+    random_state: Seed = 0,
+    return_info: bool = False,
+) -> Array | tuple[Array, ScoresInfo]:
+    """Computes each row's leverage score, the diagonal of K (K + n lam I)^-1.
+
+    Parameters
+    ----------
+    X : array or frame of shape (n, d)
+        One point in each row. A vector holds points on a line.
+    kernel : {"matern", "laplace", "gaussian", "linear", "precomputed"}
+        With "precomputed", X is the n by n matrix K, and the method must be exact.
+    nu : float
+        The order of the Matérn kernel. Other kernels ignore it.
+    length_scale : float, array of shape (d,) or None
+        None stands for the median distance between rows.
+    lam : float or None
+        The regularisation. None stands for 0.001, and for 0 with the linear kernel.
+    scaling : {None, "standard", "robust", "whiten"}
+        Measures distances in the columns' own units, in standard deviations, in standard
+        deviations that leave out gross values, or by the full covariance.
+    normalize : bool
+        Scales each row to length 1 first, as embeddings need.
+    sample_weight : array of shape (n,) or None
+        Weights, which are scaled to add up to 1.
+    method : {"exact", "approximate", "auto"}
+        "auto" is exact for up to 6,000 distinct rows.
+    accuracy : float or None
+        The median relative error at which the approximate method aims. None stands for 0.03.
+    precision : {"double", "mixed"}
+        "mixed" gives exact scores to about five digits, in less time and half the memory.
+    backend : {"auto", "cuda", "opencl", "cpu"}
+        A named back end never falls back to another.
+    device : int, list of int or None
+        The devices to use, within a named back end.
+    random_state : int, RandomState or None
+        The seed of any random choices.
+    return_info : bool
+        Also returns a `ScoresInfo`, which has the estimated error.
+
+    Returns
+    -------
+    ndarray of shape (n,)
+        The scores, from 0 to 1.
+    """
+    rows = _tables.table(X, line=True)
+    weights = _tables.weights(sample_weight, len(rows))
+    _settings.choice("precision", precision, ("double", "mixed"))
+    kernels = (*_settings.STATIONARY, "linear", "precomputed")
+
+    def work() -> tuple[Array, ScoresInfo, Provenance]:
+        function = _settings.kernel(kernel, nu, length_scale, scaling, normalize, allowed=kernels)
+        how = _settings.method(method, accuracy, _settings.seed(random_state))
+        result = _settings.engine(backend, device).scores(
+            _transfer.points(rows, weights),
+            function,
+            _settings.lam(lam, kernel),
+            how.withMixedPrecision() if precision == "mixed" else how,
+        )
+        made = Provenance.of(result)
+        scales = _transfer.array(result.kernel().lengthScales())
+        info = ScoresInfo(float(result.estimatedError()), scales, made.backend, made.notes)
+        return _transfer.array(result.values()), info, made
+
+    values, info, provenance = call(work)
+    provenance.warn()
+    return (values, info) if return_info else values

@@ -1,0 +1,127 @@
+"""Turns the user's settings into the library's kernels, methods and engines."""
+
+import numbers
+import threading
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import jpype
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils import check_random_state
+
+from ._jvm import Java, api
+from ._transfer import doubles
+
+Device: TypeAlias = int | Sequence[int] | None
+Seed: TypeAlias = int | np.random.RandomState | None
+
+STATIONARY = ("matern", "laplace", "gaussian")
+SCALINGS = {"standard": "standardized", "robust": "robustlyStandardized", "whiten": "whitened"}
+METHODS = {"exact": "exact", "approximate": "approximate", "auto": "automatic"}
+
+_engines: dict[tuple[str, tuple[int, ...]], Java] = {}
+_engines_lock = threading.Lock()
+
+
+def choice(name: str, value: object, allowed: Sequence[object]) -> None:
+    if not np.isscalar(value) and value is not None or value not in allowed:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, allowed))}, not {value!r}")
+
+
+def flag(name: str, value: object) -> bool:
+    choice(name, value, (False, True))
+    return bool(value)
+
+
+def real(name: str, value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        raise ValueError(f"{name} must be a number, not {value!r}")
+    return float(value)
+
+
+def whole(name: str, value: object, bits: int = 31) -> int:
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+        raise ValueError(f"{name} must be a whole number, not {value!r}")
+    if not 0 <= int(value) < 2**bits:
+        raise ValueError(f"{name} must be from 0 to 2**{bits} - 1, not {value}")
+    return int(value)
+
+
+def seed(random_state: Seed) -> int:
+    if random_state is None or isinstance(random_state, np.random.RandomState):
+        return int(check_random_state(random_state).randint(2**31 - 1))
+    return whole("random_state", random_state, bits=63)
+
+
+def lam(value: float | None, kernel_name: str) -> float:
+    if value is None:
+        return 0.0 if kernel_name == "linear" else 1e-3
+    return real("lam", value)
+
+
+def open_lam(value: float | None) -> Java:
+    """A λ that the library chooses if it is None."""
+    optional = jpype.JClass("java.util.OptionalDouble")
+    return optional.empty() if value is None else optional.of(real("lam", value))
+
+
+def kernel(
+    name: str,
+    nu: float,
+    length_scale: ArrayLike | None,
+    scaling: str | None,
+    normalize: bool,
+    *,
+    allowed: Sequence[str] = STATIONARY,
+    intercept: bool = False,
+) -> Java:
+    choice("kernel", name, allowed)
+    choice("scaling", scaling, (None, *SCALINGS))
+    factory = api("Kernel")
+    if name == "matern":
+        made = factory.matern(real("nu", nu), _length_scales(length_scale))
+    elif name in STATIONARY:
+        made = getattr(factory, name)(_length_scales(length_scale))
+    elif length_scale is not None:
+        raise ValueError(f"the {name} kernel has no length_scale")
+    else:
+        made = factory.linearWithIntercept() if intercept else getattr(factory, name)()
+    if scaling is not None:
+        made = getattr(made, SCALINGS[scaling])()
+    return made.normalized() if flag("normalize", normalize) else made
+
+
+def _length_scales(value: ArrayLike | None) -> Java:
+    if value is None:
+        return doubles(np.empty(0))
+    scales: Any = np.atleast_1d(value)
+    if scales.dtype.kind not in "iuf" or scales.ndim > 1 or scales.size == 0:
+        raise ValueError(
+            f"length_scale must be a number, one number for each column, or None, not {value!r}"
+        )
+    return doubles(scales)
+
+
+def method(name: str, accuracy: float | None, seed: int) -> Java:
+    choice("method", name, tuple(METHODS))
+    made = getattr(api("Method"), METHODS[name])().withSeed(seed)
+    if accuracy is None:
+        return made
+    if name == "exact":
+        raise ValueError("accuracy belongs to method='approximate' or 'auto', not to 'exact'")
+    return made.withAccuracy(real("accuracy", accuracy))
+
+
+def engine(backend: str, device: Device) -> Java:
+    """Each engine is opened once, and lasts as long as the process."""
+    choice("backend", backend, ("auto", "cuda", "opencl", "cpu"))
+    listed = [] if device is None else np.atleast_1d(device).tolist()
+    if device is not None and not listed:
+        raise ValueError("device must name at least one device, or be None")
+    devices = tuple(whole("device", each) for each in listed)
+    with _engines_lock:
+        if (backend, devices) not in _engines:
+            kind = api("BackendKind").valueOf(backend.upper())
+            _engines[backend, devices] = api("Engine").open(kind, *devices)
+        return _engines[backend, devices]

@@ -1,0 +1,29 @@
+"""Copies arrays into the JVM and out of it, in bulk."""
+
+import jpype
+import numpy as np
+
+from ._jvm import Java, api
+from ._tables import Array
+
+
+def doubles(values: Array) -> Java:
+    # A copy is native, aligned and writable, whatever the user's buffer is.
+    return jpype.JArray(jpype.JDouble)(np.array(values, dtype=np.float64))
+
+
+def points(rows: Array, weights: Array | None = None) -> Java:
+    """The weights are scaled to add up to 1, so that equal weights are the same as none."""
+    columns = jpype.JArray(jpype.JDouble, 2)(rows.shape[1])
+    for j, column in enumerate(rows.T):
+        columns[j] = doubles(column)
+    sample = api("Points").wrapColumns(columns)
+    if weights is None:
+        return sample
+    relative = weights / weights.max()
+    return sample.withWeights(doubles(relative / relative.sum()))
+
+
+def array(values: Java) -> Array:
+    """Of a double[] or a double[][]."""
+    return np.array(memoryview(values), dtype=np.float64)

@@ -1,0 +1,117 @@
+import copy
+import gc
+import pickle
+
+import numpy as np
+import pytest
+from leverage import LeverageDensity, LeverageNystroem, LeverageOutlierDetector, LeverageRidge
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from support import command, frame, normal, target
+
+X, Z = frame(normal(300, 3) * [1, 2, 3]), frame(normal(80, 3, seed=1) * [1, 2, 3])
+Y = target(X.to_numpy())
+
+# An estimator, its answer, and that answer in the table that the command line prints.
+CASES = {
+    "ridge": (LeverageRidge(auto=True), lambda m: m.predict(Z), lambda t: t.prediction),
+    "outliers": (
+        LeverageOutlierDetector(novelty=True, contamination=0.2),
+        lambda m: np.c_[m.score_samples(Z), m.predict(Z) < 0],
+        lambda t: t[["p_value", "outlier"]].astype(float),
+    ),
+    "features": (
+        LeverageNystroem(n_components=5, scaling="whiten"),
+        lambda m: m.transform(Z),
+        lambda t: t.drop(columns="row"),
+    ),
+    "density": (LeverageDensity(), lambda m: np.exp(m.score_samples(Z)), lambda t: t.density),
+}
+
+
+@pytest.fixture(scope="module", params=CASES)
+def case(request):
+    estimator, *answers = CASES[request.param]
+    return clone(estimator).fit(X, Y), *answers
+
+
+def test_pickling(case):
+    model, answer, _ = case
+    unused = pickle.loads(pickle.dumps(model))
+    again = pickle.loads(pickle.dumps(unused))
+    assert_allclose(answer(again), answer(model), 1e-10)
+    assert again.notes_ == model.notes_
+
+
+def test_a_copy_outlives_its_original(case):
+    model, answer, _ = case
+    original = clone(model).fit(X, Y)
+    copies = copy.copy(original), copy.deepcopy(original)
+    del original
+    gc.collect()
+    for each in copies:
+        assert_allclose(answer(each), answer(model), 1e-10)
+
+
+def test_a_loaded_model_answers_alike_and_knows_its_settings(case, tmp_path, monkeypatch):
+    model, answer, _ = case
+    monkeypatch.chdir(tmp_path)
+    model.save("modèle.zip")
+    loaded = type(model).load(tmp_path / "modèle.zip", backend="cpu")
+    assert_array_equal(loaded.feature_names_in_, X.columns)
+    assert_allclose(answer(loaded), answer(model), 1e-10)
+    if not isinstance(model, LeverageOutlierDetector):  # whose p-values also use the scaling
+        assert_allclose(answer(clone(loaded).fit(X, Y)), answer(model), 1e-8)
+
+
+def test_the_command_line_serves_it_by_column_name(case, tmp_path):
+    model, answer, read = case
+    model.save(tmp_path / "model.zip")
+    Z.iloc[:, ::-1].to_csv(tmp_path / "new.csv", index=False)
+    table = command("apply", tmp_path / "model.zip", tmp_path / "new.csv")
+    assert_allclose(read(table), answer(model), 1e-8)
+
+
+def test_a_model_from_the_command_line(tmp_path):
+    X.assign(y=Y).to_csv(tmp_path / "x.csv", index=False)
+    options = "--target", "y", "--kernel", "linear", "--intercept", "--save", tmp_path / "m.zip"
+    table = command("regress", tmp_path / "x.csv", *options)
+    loaded = LeverageRidge.load(tmp_path / "m.zip")
+    assert_allclose(loaded.predict(X), table.prediction, 1e-10)
+    assert_allclose(clone(loaded).fit(X, Y).coef_, loaded.coef_, 1e-10)
+
+
+def test_an_approximate_model_keeps_its_stated_error_and_deviations(tmp_path):
+    x = normal(8000, 2)
+    model = LeverageRidge(method="approximate", accuracy=0.05).fit(x, target(x))
+    model.save(tmp_path / "m.zip")
+    loaded = LeverageRidge.load(tmp_path / "m.zip")
+    assert (loaded.method, loaded.accuracy) == ("approximate", 0.05)
+    assert any("estimated relative error" in note for note in loaded.notes_)
+    assert_allclose(loaded.predict(x[:9], return_std=True), model.predict(x[:9], return_std=True))
+
+
+def test_an_unpickled_model_can_move_to_another_back_end():
+    model = LeverageRidge().fit(X, Y)
+    moved = pickle.loads(pickle.dumps(model)).set_params(backend="cuda", device=99)
+    with pytest.raises(RuntimeError, match="cuda"):
+        moved.predict(Z)
+    assert_allclose(moved.set_params(backend="cpu", device=None).predict(Z), model.predict(Z))
+
+
+def test_bad_files(tmp_path):
+    file = tmp_path / "model.zip"
+    with pytest.raises(NotFittedError):
+        LeverageRidge().save(file)
+    with pytest.raises(ValueError, match="model.zip"):
+        LeverageRidge.load(file)
+    model = LeverageRidge().fit(X, Y)
+    with pytest.raises(ValueError, match="nowhere"):
+        model.save(tmp_path / "nowhere" / "model.zip")
+    model.save(file)
+    with pytest.raises(ValueError, match="kind 'regression'.*LeverageDensity"):
+        LeverageDensity.load(file)
+    file.write_bytes(file.read_bytes()[:-100])
+    with pytest.raises(ValueError, match="model.zip"):
+        LeverageRidge.load(file)

@@ -1,0 +1,124 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import leverage
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial.distance import pdist
+from sklearn.gaussian_process.kernels import RBF, Matern
+from support import hat, normal
+
+X = normal(60, 3)
+
+
+def test_three_points_on_a_line():
+    found = leverage.scores([0, 1, 3], kernel="laplace", length_scale=1, lam=0.1)
+    assert type(found) is np.ndarray and found.flags.writeable and found.flags.owndata
+    assert_allclose(found, [0.7491205171930741, 0.7467437826611112, 0.7666823419820135], 1e-14)
+
+
+@pytest.mark.parametrize(
+    ("settings", "kernel"),
+    [
+        ({}, Matern(np.median(pdist(X)), nu=1.5)),
+        ({"nu": 2.5, "length_scale": 2.0}, Matern(2.0, nu=2.5)),
+        ({"kernel": "laplace", "length_scale": [1, 2, 3]}, Matern([1, 2, 3], nu=0.5)),
+        ({"kernel": "gaussian", "length_scale": 2, "scaling": "standard"}, RBF(2 * X.std(0))),
+    ],
+)
+def test_kernels(settings, kernel):
+    assert_allclose(leverage.scores(X, **settings), hat(kernel(X), 1e-3), 1e-10)
+
+
+def test_whitening_undoes_a_linear_map():
+    mixed = X @ normal(3, 3, seed=1)
+    assert_allclose(leverage.scores(mixed, scaling="whiten"), leverage.scores(X, scaling="whiten"))
+
+
+def test_linear_scores_are_hat_values():
+    assert_allclose(leverage.scores(X, kernel="linear"), (np.linalg.qr(X)[0] ** 2).sum(1), 1e-12)
+
+
+def test_a_row_of_weight_two_has_the_scores_of_two_copies():
+    weighted = leverage.scores(X, length_scale=1, sample_weight=[2] + [1] * 59)
+    copied = leverage.scores(np.vstack([X[:1], X]), length_scale=1)
+    assert_allclose(weighted, [2 * copied[0], *copied[2:]], 1e-10)
+
+
+def test_the_approximate_method_states_its_error():
+    x = normal(5000, 2)
+    exact = leverage.scores(x, length_scale=1)
+    found, info = leverage.scores(
+        x, length_scale=1, method="approximate", accuracy=0.05, backend="cpu", return_info=True
+    )
+    error = np.median(abs(found / exact - 1))
+    assert 1e-6 < error < 0.05
+    assert error / 3 < info.estimated_error < 0.05
+    assert (info.backend, info.length_scale.tolist()) == ("cpu", [1])
+    assert any("approximate" in note for note in info.notes)
+
+
+def test_mixed_precision():
+    x = normal(600, 3)
+    error = abs(leverage.scores(x, precision="mixed") / leverage.scores(x) - 1).max()
+    assert 1e-11 < error < 1e-3
+
+
+def test_a_warning_points_at_the_caller():
+    with pytest.warns(leverage.LeverageWarning, match="digit") as raised:
+        leverage.scores(X[:, :2], kernel="gaussian", length_scale=10, lam=1e-13)
+    assert raised[0].filename == __file__
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"kernel": "rbf"}, "kernel must be one of 'matern'"),
+        ({"kernel": np.eye(2)}, "kernel must be one of"),
+        ({"kernel": "linear", "length_scale": 1}, "has no length_scale"),
+        ({"lam": -1}, "lambda"),
+        ({"lam": np.nan}, "lambda"),
+        ({"lam": "1"}, "lam must be a number"),
+        ({"nu": 0}, "nu"),
+        ({"length_scale": "median"}, "length_scale must be"),
+        ({"length_scale": []}, "length_scale must be"),
+        ({"length_scale": [1, 2]}, "2 length scales"),
+        ({"length_scale": 0}, "length scale"),
+        ({"scaling": True}, "scaling must be one of"),
+        ({"normalize": "no"}, "normalize must be one of"),
+        ({"method": "fast"}, "method must be one of"),
+        ({"accuracy": 0.1}, "accuracy belongs to"),
+        ({"method": "approximate", "accuracy": 2}, "accuracy"),
+        ({"precision": "single"}, "precision must be one of"),
+        ({"backend": "gpu"}, "backend must be one of"),
+        ({"device": 0}, "named back end"),
+        ({"backend": "cpu", "device": []}, "at least one device"),
+        ({"backend": "cpu", "device": "0"}, "device must be a whole number"),
+        ({"random_state": -1}, "random_state must be from 0"),
+        ({"sample_weight": [1, 2]}, "X has 60 rows"),
+        ({"sample_weight": [1] * 59 + [-1]}, "negative in row 59"),
+        ({"sample_weight": [0] * 60}, "every sample_weight is zero"),
+    ],
+)
+def test_bad_settings(settings, words):
+    with pytest.raises(ValueError, match=words):
+        leverage.scores(X, **settings)
+
+
+def test_a_named_device_is_used_or_refused():
+    assert_array_equal(leverage.scores(X, backend="cpu", device=0), leverage.scores(X))
+    with pytest.raises(RuntimeError, match="cuda back end is unusable"):
+        leverage.scores(X, backend="cuda", device=99)
+
+
+def test_a_job_that_cannot_fit_is_a_memory_error():
+    with pytest.raises(MemoryError, match="free"):
+        leverage.scores(normal(2_000_000, 2), length_scale=1, backend="cpu")
+
+
+def test_threads_get_the_serial_results():
+    tables = [normal(100 + i, 3, seed=i) for i in range(16)]
+    with ThreadPoolExecutor(8) as pool:
+        for x, found in zip(tables, pool.map(leverage.scores, tables), strict=True):
+            assert_array_equal(found, leverage.scores(x))
+        assert isinstance(pool.submit(leverage.scores, X, lam=-1).exception(), ValueError)
