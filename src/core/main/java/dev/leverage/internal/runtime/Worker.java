@@ -35,7 +35,8 @@ final class Worker {
    */
   <T> T call(AtomicBoolean cancelled, Supplier<T> task) {
     if (IN_CALLBACK.get()) {
-      throw new IllegalStateException("a progress listener may not call an engine");
+      throw new IllegalStateException(
+          "a progress listener or a kernel function may not call an engine");
     }
     AtomicBoolean claimed = new AtomicBoolean();
     Future<T> future = executor.submit(() -> claimed.getAndSet(true) ? null : task.get());
@@ -92,7 +93,7 @@ final class Worker {
     }
   }
 
-  private static Thread thread(Runnable task) {
+  static Thread thread(Runnable task) {
     Thread thread = new Thread(null, task, "leverage", STACK_BYTES);
     thread.setDaemon(true);
     return thread;
