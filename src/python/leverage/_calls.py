@@ -16,7 +16,9 @@ T = TypeVar("T")
 def call(work: Callable[[], T]) -> T:
     """Returns what `work` does. All use of Java goes through here."""
     _jvm.start()
-    if threading.current_thread() is not threading.main_thread():
+    main = threading.main_thread()
+    # In an exit handler the main thread counts as ended, and can start no other.
+    if threading.current_thread() is not main or not main.is_alive():
         return _attached(work)
 
     # Python handles a signal only on the main thread, and only while that is outside Java.

@@ -20,7 +20,7 @@ class LeverageDensity(DensityMixin, Estimator):  # type: ignore[misc]
     kernel : {"matern", "laplace", "gaussian"}
     length_scale, lam : float or None
         What is None is chosen from the data. The length scale may also be one for each column.
-    nu, scaling, normalize, method, accuracy, backend, device, random_state
+    nu, scaling, method, accuracy, backend, device, random_state
         As in `leverage.scores`.
 
     Attributes
@@ -40,7 +40,6 @@ class LeverageDensity(DensityMixin, Estimator):  # type: ignore[misc]
         nu: float = 1.5,
         length_scale: ArrayLike | None = None,
         scaling: str | None = None,
-        normalize: bool = False,
         lam: float | None = None,
         method: str = "exact",
         accuracy: float | None = None,
@@ -52,7 +51,6 @@ class LeverageDensity(DensityMixin, Estimator):  # type: ignore[misc]
         self.nu = nu
         self.length_scale = length_scale
         self.scaling = scaling
-        self.normalize = normalize
         self.lam = lam
         self.method = method
         self.accuracy = accuracy
@@ -68,7 +66,8 @@ class LeverageDensity(DensityMixin, Estimator):  # type: ignore[misc]
         weights = _tables.weights(sample_weight, len(rows))
 
         def work() -> Fitted:
-            kernel, lam = self._kernel(), _settings.open_lam(self.lam)
+            kernel = _settings.kernel(self.kernel, self.nu, self.length_scale, self.scaling, False)
+            lam = _settings.open_lam(self.lam)
             method = _settings.method(self.method, self.accuracy, _settings.seed(self.random_state))
             points = _transfer.points(rows, weights)
             return self._holding(self._engine().fitDensity(points, kernel, lam, method))

@@ -13,7 +13,7 @@ from . import _model, _settings, _tables, _transfer
 from ._calls import call
 from ._jvm import Java, api
 from ._provenance import Provenance
-from ._settings import Device, Seed
+from ._settings import Device
 from ._tables import Array
 
 T = TypeVar("T")
@@ -38,14 +38,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     _KIND: ClassVar[str]
     """The kind of model, as its file names it."""
 
-    kernel: str
-    nu: float
-    length_scale: ArrayLike | None
-    scaling: str | None
-    normalize: bool
     backend: str
     device: Device
-    random_state: Seed
 
     n_features_in_: int
     length_scale_: Array
@@ -114,11 +108,6 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def _engine(self) -> Java:
         return _settings.engine(self.backend, self.device)
 
-    def _kernel(self) -> Java:
-        return _settings.kernel(
-            self.kernel, self.nu, self.length_scale, self.scaling, self.normalize
-        )
-
     def _start_fit(self, X: ArrayLike) -> Array:
         """Forgets the last fit, which frees its memory, and leaves none behind if this fails."""
         for name in list(vars(self)):
@@ -158,6 +147,8 @@ def _kernel_parameters(kernel: Java, settings: Mapping[str, str]) -> dict[str, A
         parameters["nu"] = float(settings["nu"])
     if scales := _transfer.array(kernel.lengthScales()).tolist():
         parameters["length_scale"] = scales[0] if len(scales) == 1 else scales
+    if settings.get("normalized") == "true":
+        parameters["normalize"] = True
     if "whitening_count" in settings:
         parameters["scaling"] = "whiten"
     elif settings.get("standardized") == "true":

@@ -69,7 +69,10 @@ class LeverageNystroem(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estima
         seed = _settings.seed(self.random_state)
 
         def work() -> Fitted:
-            kernel, points = self._kernel(), _transfer.points(rows)
+            kernel = _settings.kernel(
+                self.kernel, self.nu, self.length_scale, self.scaling, self.normalize
+            )
+            points = _transfer.points(rows)
             return self._holding(self._engine().fitFeatures(points, kernel, count, seed))
 
         return self._adopt(call(work))

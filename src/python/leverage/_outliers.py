@@ -115,7 +115,10 @@ class LeverageOutlierDetector(OutlierMixin, Estimator):  # type: ignore[misc]
         novelty, share = _settings.flag("novelty", self.novelty), self._share()
 
         def work() -> Fitted:
-            kernel, lam = self._kernel(), _settings.real("lam", self.lam)
+            kernel = _settings.kernel(
+                self.kernel, self.nu, self.length_scale, self.scaling, self.normalize
+            )
+            lam = _settings.real("lam", self.lam)
             method = _settings.method(self.method, self.accuracy, _settings.seed(self.random_state))
             engine, points = self._engine(), _transfer.points(rows)
             if novelty:

@@ -122,6 +122,14 @@ def engine(backend: str, device: Device) -> Java:
     devices = tuple(whole("device", each) for each in listed)
     with _engines_lock:
         if (backend, devices) not in _engines:
-            kind = api("BackendKind").valueOf(backend.upper())
-            _engines[backend, devices] = api("Engine").open(kind, *devices)
+            _engines[backend, devices] = _open(api("BackendKind").valueOf(backend.upper()), devices)
         return _engines[backend, devices]
+
+
+def _open(kind: Java, devices: tuple[int, ...]) -> Java:
+    if devices:
+        return api("Engine").open(kind, jpype.JArray(jpype.JInt)(devices))
+    # JPype would take open(kind) for the overload with a list of devices, and leave that empty.
+    on_best_device = api("Engine").class_.getMethod("open", api("BackendKind"))
+    handle = jpype.JClass("java.lang.invoke.MethodHandles").publicLookup().unreflect(on_best_device)
+    return handle.invokeWithArguments(kind)

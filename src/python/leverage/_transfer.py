@@ -8,7 +8,7 @@ from ._tables import Array
 
 
 def doubles(values: Array) -> Java:
-    # A copy is native, aligned and writable, whatever the user's buffer is.
+    # A copy is contiguous and aligned, whatever the user's buffer is.
     return jpype.JArray(jpype.JDouble)(np.array(values, dtype=np.float64))
 
 

@@ -45,6 +45,13 @@ def test_the_unit_of_the_weights_hardly_moves_the_median(unit):
     assert_allclose(LeverageRidge().fit(X, Y, unit * w).length_scale_, repeated, 0.02)
 
 
+def test_a_weighted_median_of_directions():
+    w = np.arange(200) % 3
+    weighted = LeverageRidge(normalize=True).fit(X, Y, w)
+    repeated = LeverageRidge(normalize=True).fit(X.repeat(w, 0), Y.repeat(w))
+    assert_allclose(weighted.predict(7 * Z), repeated.predict(Z), 1e-9)
+
+
 def test_linear_ridge_is_least_squares():
     ours = LeverageRidge(kernel="linear", fit_intercept=True).fit(X, Y)
     theirs = LinearRegression().fit(X, Y)

@@ -22,7 +22,7 @@ CASES = {
         lambda t: t[["p_value", "outlier"]].astype(float),
     ),
     "features": (
-        LeverageNystroem(n_components=5, scaling="whiten"),
+        LeverageNystroem(n_components=5, scaling="whiten", normalize=True),
         lambda m: m.transform(Z),
         lambda t: t.drop(columns="row"),
     ),

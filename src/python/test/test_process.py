@@ -98,6 +98,14 @@ def test_exit_waits_for_no_daemon_thread_even_if_that_started_the_jvm():
     assert python(PRELUDE + code) == SMALL
 
 
+def test_an_exit_handler_may_call():
+    code = """
+        import atexit
+        atexit.register(lambda: print(small()))
+    """
+    assert python(PRELUDE + code) == SMALL
+
+
 def test_a_forked_child_is_refused_and_ends_and_the_parent_goes_on():
     code = """
         import gc, sys, warnings

@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import pdist
 from sklearn.gaussian_process.kernels import RBF, Matern
-from support import hat, normal
+from support import hat, normal, python
 
 X = normal(60, 3)
 
@@ -33,6 +33,22 @@ def test_kernels(settings, kernel):
 def test_whitening_undoes_a_linear_map():
     mixed = X @ normal(3, 3, seed=1)
     assert_allclose(leverage.scores(mixed, scaling="whiten"), leverage.scores(X, scaling="whiten"))
+
+
+def test_normalizing():
+    directions = X / np.linalg.norm(X, axis=1, keepdims=True)
+    assert_allclose(leverage.scores(X, normalize=True), leverage.scores(directions), 1e-10)
+
+
+def test_a_precomputed_matrix():
+    k = (1 + X @ X.T) ** 2
+    found = leverage.scores(k, kernel="precomputed", lam=0.1)
+    assert_allclose(found, hat(k, 0.1), 1e-10)
+    for bad, words in ((np.triu(k), "symmetric"), (k - 5 * np.eye(60), "semidef"), (X, "square")):
+        with pytest.raises(ValueError, match=words):
+            leverage.scores(bad, kernel="precomputed")
+    with pytest.raises(ValueError, match="exact"):
+        leverage.scores(k, kernel="precomputed", method="approximate")
 
 
 def test_linear_scores_are_hat_values():
@@ -94,6 +110,7 @@ def test_a_warning_points_at_the_caller():
         ({"device": 0}, "named back end"),
         ({"backend": "cpu", "device": []}, "at least one device"),
         ({"backend": "cpu", "device": "0"}, "device must be a whole number"),
+        ({"backend": "cpu", "device": [0, 0]}, "each only once"),
         ({"random_state": -1}, "random_state must be from 0"),
         ({"sample_weight": [1, 2]}, "X has 60 rows"),
         ({"sample_weight": [1] * 59 + [-1]}, "negative in row 59"),
@@ -109,6 +126,20 @@ def test_a_named_device_is_used_or_refused():
     assert_array_equal(leverage.scores(X, backend="cpu", device=0), leverage.scores(X))
     with pytest.raises(RuntimeError, match="cuda back end is unusable"):
         leverage.scores(X, backend="cuda", device=99)
+
+
+def test_two_devices():
+    code = """
+        import leverage, numpy as np
+        x = np.random.default_rng(0).standard_normal((40, 3))
+        found, info = leverage.scores(x, backend="opencl", device=[0, 1], return_info=True)
+        print(info.backend, np.allclose(found, leverage.scores(x)))
+        try:
+            leverage.scores(x, backend="opencl", device=[0, 99])
+        except RuntimeError as error:
+            print("99" in str(error))
+    """
+    assert python(code, POCL_DEVICES="pthread pthread").split() == ["opencl", "True", "True"]
 
 
 def test_a_job_that_cannot_fit_is_a_memory_error():
