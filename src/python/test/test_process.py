@@ -12,6 +12,8 @@ from support import normal, python
 PRELUDE = """
         import os, signal, threading, time, jpype, leverage, numpy as np
 
+        NATIVE = "--enable-native-access=ALL-UNNAMED"
+
         def small():
             scores = leverage.scores([0, 1, 3], kernel="laplace", length_scale=1, lam=0.1)
             return round(scores[0], 6)
@@ -70,7 +72,7 @@ def test_ctrl_c_stops_a_job_before_its_last_stage_and_the_engine_goes_on():
 
 
 def test_a_jvm_that_another_package_started():
-    start = "        jpype.startJVM(interrupt=False, convertStrings=True)\n"
+    start = "        jpype.startJVM(NATIVE, interrupt=False, convertStrings=True)\n"
     assert python(PRELUDE + start + INTERRUPT).split() == ["False", SMALL]
 
 
