@@ -127,9 +127,5 @@ def engine(backend: str, device: Device) -> Java:
 
 
 def _open(kind: Java, devices: tuple[int, ...]) -> Java:
-    if devices:
-        return api("Engine").open(kind, jpype.JArray(jpype.JInt)(devices))
-    # JPype would take open(kind) for the overload with a list of devices, and leave that empty.
-    on_best_device = api("Engine").class_.getMethod("open", api("BackendKind"))
-    handle = jpype.JClass("java.lang.invoke.MethodHandles").publicLookup().unreflect(on_best_device)
-    return handle.invokeWithArguments(kind)
+    listed = [jpype.JArray(jpype.JInt)(devices)] if devices else []
+    return api("Engine").open(kind, *listed)

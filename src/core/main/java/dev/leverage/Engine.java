@@ -89,7 +89,7 @@ public final class Engine implements AutoCloseable {
    * @return the engine
    * @throws BackendException if a device is missing or unusable
    */
-  public static Engine open(BackendKind backend, int... devices) {
+  public static Engine open(BackendKind backend, int[] devices) {
     if (backend == BackendKind.AUTO || IntStream.of(devices).anyMatch(device -> device < 0)) {
       throw new IllegalArgumentException(
           "a device is a number from 0 within a named back end: cuda, opencl or cpu");

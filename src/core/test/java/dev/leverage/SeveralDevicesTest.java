@@ -129,11 +129,12 @@ class SeveralDevicesTest extends OnBackend {
   @Test
   void aListOfDevicesIsChecked() {
     BackendKind kind = TestBackend.provider().kind();
-    assertRefused(() -> Engine.open(kind, 0, 0), "only once");
+    assertRefused(() -> Engine.open(kind, new int[] {0, 0}), "only once");
     assertRefused(() -> Engine.open(kind, new int[0]), "at least one");
-    assertRefused(() -> Engine.open(BackendKind.AUTO, 0, 1), "named back end");
+    assertRefused(() -> Engine.open(BackendKind.AUTO, new int[] {0, 1}), "named back end");
     String message =
-        assertThrows(BackendException.class, () -> Engine.open(kind, usable()[0], 99)).getMessage();
+        assertThrows(BackendException.class, () -> Engine.open(kind, new int[] {usable()[0], 99}))
+            .getMessage();
     assertTrue(message.contains("99"), message);
     try (Engine all = Engine.open(kind, usable())) {
       assertEquals(2, all.scores(List.of(FEW, FEW), KERNEL, 0.1).size());

@@ -10,6 +10,8 @@ import dev.leverage.Fit;
 import dev.leverage.Method;
 import dev.leverage.Points;
 import dev.leverage.Scores;
+import dev.leverage.testing.Cases;
+import dev.leverage.testing.TestBackend;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
