@@ -8,10 +8,12 @@ import dev.leverage.ModelInfo;
 import dev.leverage.Outliers;
 import dev.leverage.Regression;
 import dev.leverage.cli.io.Layout;
+import dev.leverage.cli.io.ModelAttributes;
 import dev.leverage.cli.io.Output;
 import dev.leverage.cli.io.Table;
 import dev.leverage.cli.io.TableOptions;
 import java.nio.file.Path;
+import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -26,7 +28,7 @@ final class ApplyCommand extends Subcommand {
   @Parameters(
       index = "1",
       paramLabel = "FILE",
-      description = "A text table or a .npy array, or - for standard input.")
+      description = TableCommand.FILE_HELP)
   private String file = "-";
 
   @Mixin private final EngineOptions engineOptions = new EngineOptions();
@@ -35,7 +37,7 @@ final class ApplyCommand extends Subcommand {
 
   @Override
   void run() {
-    Output output = outputOption.open();
+    Output output = outputOption.open(tableOptions);
     ModelInfo info = ModelInfo.read(path);
     Table training = Layout.of(info);
     Table queries = tableOptions.readForModel(file, training, Report::line);
@@ -47,17 +49,18 @@ final class ApplyCommand extends Subcommand {
               }
             });
     Report.ofModel(info, answers.provenance(), training.featureNames());
-    output.write(answers.columns());
+    output.write(Output.joined(answers.columns(), queries.kept(), Report::line));
   }
 
   private static Answers answer(Model model, ModelInfo info, Table queries) {
+    Map<String, String> options = ModelAttributes.of(info).options();
     if (model instanceof Regression fit) {
       return Answers.ofRegression(
-          fit, queries, "true".equals(info.attributes().get(Answers.DIAGNOSTICS)));
+          fit, queries, "true".equals(options.get(Answers.DIAGNOSTICS)));
     }
     if (model instanceof Detector detector) {
       Outliers outliers = detector.outliers(Answers.points(queries));
-      String share = info.attributes().get(Answers.CONTAMINATION);
+      String share = options.get(Answers.CONTAMINATION);
       return Answers.ofOutliers(
           share == null
               ? outliers

@@ -35,11 +35,16 @@ final class FeaturesCommand extends TableCommand {
   @Mixin private final SaveOption saveOption = new SaveOption();
 
   @Override
+  @Nullable String at() {
+    return at;
+  }
+
+  @Override
   List<Column> results() {
     Kernel kernel = kernel(NU, false);
     saveOption.check();
     Table table = read();
-    Table queries = queries(at, table);
+    Table queries = queries(table);
     Answers answers =
         engineOptions.compute(
             engine -> {

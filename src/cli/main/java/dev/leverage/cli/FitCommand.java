@@ -19,8 +19,9 @@ abstract class FitCommand extends TableCommand {
 
   @Mixin final SaveOption saveOption = new SaveOption();
 
-  final Table queries(Table training) {
-    return queries(at, training);
+  @Override
+  @Nullable String at() {
+    return at;
   }
 
   final Method method(Table training) {

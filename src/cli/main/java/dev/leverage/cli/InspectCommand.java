@@ -3,6 +3,7 @@ package dev.leverage.cli;
 import dev.leverage.ModelInfo;
 import dev.leverage.Provenance;
 import dev.leverage.cli.io.Layout;
+import dev.leverage.cli.io.ModelAttributes;
 import dev.leverage.internal.store.SafeText;
 import java.nio.file.Path;
 import java.util.List;
@@ -31,7 +32,9 @@ final class InspectCommand extends Subcommand {
                 print(key, value);
               }
             });
-    info.attributes().forEach(InspectCommand::print);
+    ModelAttributes attributes = ModelAttributes.of(info);
+    attributes.options().forEach(InspectCommand::print);
+    attributes.users().forEach((key, value) -> print("attribute " + key, value));
     Provenance made = info.provenance();
     print("made on", made.backend() + " (" + made.device() + ")");
     made.notes().forEach(note -> print("note", Report.named(note, features)));

@@ -1,7 +1,6 @@
 package dev.leverage.cli;
 
 import dev.leverage.Method;
-import dev.leverage.Points;
 import dev.leverage.cli.io.Table;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -88,7 +87,7 @@ final class MethodOptions {
     check(name, rank != null || file != null, command.kernelOptions);
     Method method = accuracy.method(name, usual, command.kernelOptions);
     if (file != null) {
-      method = Method.approximate(Points.wrapColumns(command.queries(file, training).features()));
+      method = Method.approximate(command.pointsOf(file, training));
     } else if (rank != null) {
       method = Method.approximate(rank);
     }

@@ -55,6 +55,11 @@ final class OutliersCommand extends TableCommand {
   @Mixin private final PlotOption plotOption = new PlotOption();
 
   @Override
+  @Nullable String at() {
+    return at;
+  }
+
+  @Override
   List<Column> results() {
     Kernel given = kernel(0.5, false);
     if (ownUnits && (standardize || whiten)) {
@@ -78,7 +83,7 @@ final class OutliersCommand extends TableCommand {
     saveOption.check();
     plotOption.check();
     Table table = read();
-    Table queries = queries(at, table);
+    Table queries = queries(table);
     Method method = methodOptions.method(Method.automatic(), this, table);
     Points points = points(table);
     Outliers ranked =

@@ -8,6 +8,7 @@ import dev.leverage.Provenance;
 import dev.leverage.Regression;
 import dev.leverage.cli.io.Column;
 import dev.leverage.cli.io.Table;
+import dev.leverage.cli.io.TableOptions;
 import dev.leverage.cli.plot.ResidualPicture;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -31,9 +32,8 @@ final class RegressCommand extends TableCommand {
       names = "--target",
       order = 1,
       paramLabel = "COLUMN",
-      required = true,
-      description = "The column to predict.")
-  private String target = "";
+      description = "The column to predict. Only a LIBSVM file has a default, its label.")
+  private String target = TableOptions.LABEL;
 
   @Option(
       names = "--at",
@@ -73,6 +73,11 @@ final class RegressCommand extends TableCommand {
       Kernel kernel, Regression fit, Answers answers, @Nullable Provenance search) {}
 
   @Override
+  @Nullable String at() {
+    return at;
+  }
+
+  @Override
   List<Column> results() {
     standardize |= auto && !kernelOptions.isPolynomial();
     ridgeOptions.intercept |= auto;
@@ -89,7 +94,7 @@ final class RegressCommand extends TableCommand {
     saveOption.check();
     plotOption.check();
     Table table = read(target);
-    Table queries = queries(at, table);
+    Table queries = queries(table);
     Points points = points(table);
     double[] y = table.extra(0);
     Result result =

@@ -5,7 +5,6 @@ import dev.leverage.Sample;
 import dev.leverage.Scores;
 import dev.leverage.cli.io.Column;
 import dev.leverage.cli.io.Table;
-import java.util.Arrays;
 import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -49,7 +48,7 @@ final class SampleCommand extends ScoringCommand {
     Report.line(
         size + " draws with seed " + seed + " gave " + sample.rows().length + " distinct rows");
     return List.of(
-        Column.of("row", Arrays.stream(sample.rows()).mapToLong(table::rowNumber).toArray()),
+        chosenRows(table, sample.rows()),
         Column.of("weight", sample.weights()));
   }
 }

@@ -2,10 +2,10 @@ package dev.leverage.cli;
 
 import dev.leverage.Model;
 import dev.leverage.cli.io.Layout;
+import dev.leverage.cli.io.ModelAttributes;
 import dev.leverage.cli.io.Table;
 import dev.leverage.internal.store.AtomicFile;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -36,9 +36,7 @@ final class SaveOption {
   /** Saves the model, if that was asked for, with the settings that {@link Answers} needs. */
   void save(Model model, Table training, Map<String, String> settings) {
     if (file != null) {
-      Map<String, String> attributes = new HashMap<>(settings);
-      attributes.putAll(Layout.attributes(training));
-      model.save(file, Layout.names(training), attributes);
+      model.save(file, Layout.names(training), ModelAttributes.toSave(training, settings));
     }
   }
 }

@@ -42,14 +42,13 @@ final class SelectCommand extends TableCommand {
     Kernel kernel = kernel(NU, false);
     Table table = read();
     Points labelled =
-        given == null ? Points.of(new double[0][]) : Answers.points(queries(given, table));
+        given == null ? Points.of(new double[0][]) : pointsOf(given, table);
     Selection selection =
         engineOptions.compute(
             engine -> engine.select(points(table), labelled, kernel, noise, size));
     report(selection.provenance(), kernel, "; noise " + noise);
-    int[] chosen = selection.indices();
     return List.of(
-        Column.integers("row", chosen.length, k -> table.rowNumber(chosen[k])),
+        chosenRows(table, selection.indices()),
         Column.of("variance", selection.variances()));
   }
 }

@@ -7,6 +7,7 @@ import dev.leverage.Method;
 import dev.leverage.Points;
 import dev.leverage.Provenance;
 import dev.leverage.cli.io.Column;
+import dev.leverage.cli.io.Output;
 import dev.leverage.cli.io.Table;
 import dev.leverage.cli.io.TableOptions;
 import java.util.ArrayList;
@@ -24,10 +25,13 @@ abstract class TableCommand extends Subcommand {
 
   static final double LAMBDA = 1e-3;
 
+  static final String FILE_HELP =
+      "A table as text, Parquet, NumPy, LIBSVM or ARFF, or - for standard input.";
+
   @Parameters(
       index = "0",
       paramLabel = "FILE",
-      description = "A text table or a .npy array, or - for standard input.")
+      description = FILE_HELP)
   private String file = "-";
 
   @Option(
@@ -58,17 +62,22 @@ abstract class TableCommand extends Subcommand {
 
   @Mixin final KernelOptions kernelOptions = new KernelOptions();
   @Mixin final EngineOptions engineOptions = new EngineOptions();
-  @Mixin private final TableOptions tableOptions = new TableOptions();
+  @Mixin final TableOptions tableOptions = new TableOptions();
   @Mixin private final OutputOption outputOption = new OutputOption();
 
   private int weightColumn;
   private List<String> featureNames = List.of();
 
+  /** The columns that --keep copies, at the rows of the output. */
+  private List<Column> kept = List.of();
+
   @Override
   final void run() {
     CompletableFuture<?> loading = engineOptions.loadAhead();
     try {
-      outputOption.open().write(results());
+      Output output = outputOption.open(tableOptions);
+      List<Column> results = results();
+      output.write(Output.joined(results, kept, Report::line));
     } finally {
       loading.join(); // the process must not end while native libraries are being unpacked
     }
@@ -76,6 +85,11 @@ abstract class TableCommand extends Subcommand {
 
   /** Computes the columns. The output is known to be writable. */
   abstract List<Column> results();
+
+  /** The file of queries, whose rows are output in place of the input's. */
+  @Nullable String at() {
+    return null;
+  }
 
   /** The kernel that the options name. */
   final Kernel kernel(double usualNu, boolean intercept) {
@@ -121,7 +135,8 @@ abstract class TableCommand extends Subcommand {
       columns.add(weights);
     }
     weightColumn = extras.length;
-    Table table = tableOptions.read(file, columns, Report::line);
+    Table table = tableOptions.read(file, columns, at() == null, Report::line);
+    kept = table.kept();
     featureNames = table.featureNames();
     return table;
   }
@@ -156,8 +171,22 @@ abstract class TableCommand extends Subcommand {
   }
 
   /** The table of queries, which is the input itself where no file is named. */
-  final Table queries(@Nullable String at, Table training) {
-    return at == null ? training : tableOptions.readQueries(at, training, Report::line);
+  final Table queries(Table training) {
+    String at = at();
+    Table queries = at == null ? training : tableOptions.readQueries(at, training, Report::line);
+    kept = queries.kept();
+    return queries;
+  }
+
+  /** The points of a further file, such as one of landmarks. */
+  final Points pointsOf(String other, Table training) {
+    return Answers.points(tableOptions.readPoints(other, training, Report::line));
+  }
+
+  /** The column "row" of an output that has only these rows. The kept columns follow suit. */
+  final Column chosenRows(Table table, int[] chosen) {
+    kept = table.kept().stream().map(column -> column.at(chosen)).toList();
+    return Column.integers("row", chosen.length, k -> table.rowNumber(chosen[k]));
   }
 
   /** The column "row". */

@@ -42,6 +42,10 @@ final class TuneCommand extends TableCommand {
 
   @Override
   List<Column> results() {
+    if (tableOptions.keepsColumns()) {
+      throw new IllegalArgumentException(
+          "tune has no row of output for a row of input, so it cannot --keep columns: use --exclude");
+    }
     plotOption.check();
     double[] lambdas =
         path == null

@@ -30,6 +30,12 @@ final class CellSyntax {
     return cell.equalsIgnoreCase("true") ? 1 : cell.equalsIgnoreCase("false") ? 0 : Double.NaN;
   }
 
+  /** Returns the number or boolean in a format that allows only the decimal point, or NaN. */
+  static double plainValue(String cell) {
+    double value = DecimalParser.parse(cell.toCharArray(), 0, cell.length(), '.');
+    return Double.isNaN(value) ? truth(cell) : value;
+  }
+
   /** Whether the cell is a number with either decimal mark. */
   static boolean isNumber(String cell) {
     return !Double.isNaN(value(cell, '.')) || !Double.isNaN(value(cell, ',')) || isInfinite(cell);

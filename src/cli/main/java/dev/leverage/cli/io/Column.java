@@ -1,30 +1,48 @@
 package dev.leverage.cli.io;
 
 import dev.leverage.internal.store.SafeText;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.IntToDoubleFunction;
 import java.util.function.IntToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A named column of results. Its cells are fetched as they are written, by several threads, and
  * never copied.
  */
 public final class Column {
-  private enum Kind {
+  enum Kind {
     REAL,
     INTEGER,
-    BOOLEAN
+    BOOLEAN,
+    KEPT
   }
 
   final String name;
   final int rows;
   final IntToDoubleFunction value;
-  private final Kind kind;
+  final Kind kind;
 
-  private Column(String name, int rows, Kind kind, IntToDoubleFunction value) {
+  /** The cells of a kept column. Each shows as its text, and null is an empty one. */
+  final List<@Nullable Object> cells;
+
+  private Column(
+      String name, int rows, Kind kind, IntToDoubleFunction value, List<@Nullable Object> cells) {
     this.name = name;
     this.rows = rows;
     this.kind = kind;
     this.value = value;
+    this.cells = cells;
+  }
+
+  private Column(String name, int rows, Kind kind, IntToDoubleFunction value) {
+    this(name, rows, kind, value, List.of());
+  }
+
+  /** Returns a column that is copied from the input. */
+  static Column kept(String name, List<@Nullable Object> cells) {
+    return new Column(name, cells.size(), Kind.KEPT, i -> Double.NaN, cells);
   }
 
   /** Returns a column of numbers, none of which may be NaN. */
@@ -74,15 +92,12 @@ public final class Column {
     return new Column(name, rows, Kind.REAL, i -> Double.NaN);
   }
 
-  /** Appends a cell as text that reads back as the same value. */
-  void append(int i, StringBuilder text) {
-    double cell = value.applyAsDouble(i);
-    if (kind == Kind.INTEGER) {
-      text.append((long) cell);
-    } else if (kind == Kind.BOOLEAN) {
-      text.append(cell != 0);
-    } else if (!Double.isNaN(cell)) {
-      text.append(cell);
+  /** Returns these rows of a kept column, in this order. */
+  public Column at(int[] chosen) {
+    List<@Nullable Object> some = new ArrayList<>(chosen.length);
+    for (int i : chosen) {
+      some.add(cells.get(i));
     }
+    return kept(name, some);
   }
 }

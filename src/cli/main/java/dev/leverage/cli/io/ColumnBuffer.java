@@ -31,13 +31,16 @@ final class ColumnBuffer {
   int texts;
   int damagedNumbers;
 
-  private final int expected;
+  /** The rows to allocate at once, or 0 if their number is unknown. */
+  int expected;
+
+  private final MemoryBudget memory;
   private final List<double[]> chunks = new ArrayList<>(0);
   private double[] head = NONE;
 
-  ColumnBuffer(boolean required, int expected) {
+  ColumnBuffer(boolean required, MemoryBudget memory) {
     this.required = required;
-    this.expected = expected;
+    this.memory = memory;
   }
 
   void setFault(int row, String cell, long place) {
@@ -56,6 +59,7 @@ final class ColumnBuffer {
     numbers++;
     if (row < expected) {
       if (head.length == 0) {
+        memory.take((long) Double.BYTES * expected);
         head = new double[expected];
       }
       head[row] = value;
@@ -69,7 +73,9 @@ final class ColumnBuffer {
     double[] chunk = chunks.get(k);
     if (at >= chunk.length) {
       // The first chunk starts small, since a table may be very wide and short.
-      chunk = Arrays.copyOf(chunk, k > 0 ? CHUNK : Math.min(CHUNK, 2 * at + 4));
+      int length = k > 0 ? CHUNK : Math.min(CHUNK, 2 * at + 4);
+      memory.take((long) Double.BYTES * (length - chunk.length));
+      chunk = Arrays.copyOf(chunk, length);
       chunks.set(k, chunk);
     }
     chunk[at] = value;

@@ -1,8 +1,10 @@
 package dev.leverage.cli.io;
 
 import dev.leverage.internal.store.SafeText;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
@@ -11,16 +13,46 @@ import java.util.stream.IntStream;
  * @param names one for each column, and empty where the file gives none
  * @param source where the names come from
  * @param linesAbove the last line of a text that is known not to be data
+ * @param kinds what the file's format says of some columns, by position
  */
-record Header(List<String> names, Source source, long linesAbove) {
-  /** A comment above the data may name the columns, as NumPy's does, or may be prose. */
+record Header(List<String> names, Source source, long linesAbove, Map<Integer, Kind> kinds) {
+  /**
+   * A comment above the data may name the columns, as NumPy's does, or may be prose. LIBSVM has only
+   * indices.
+   */
   enum Source {
     NONE,
     COMMENT,
+    INDICES,
     ROW
   }
 
+  /** Only a column of the first kind is a feature by default. */
+  enum Kind {
+    ANY,
+    TEXT,
+    INDEX,
+    LABEL,
+    UNREADABLE
+  }
+
   static final int MAX_COLUMNS = 100_000;
+  static final String UNREADABLE = "holds neither plain values nor lists of numbers.";
+
+  Header(List<String> names, Source source, long linesAbove) {
+    this(names, source, linesAbove, Map.of());
+  }
+
+  static void checkWidth(long width, InputFile file) {
+    if (width > MAX_COLUMNS) {
+      throw file.error("more than the limit of " + MAX_COLUMNS + " columns.");
+    }
+  }
+
+  /** The names of the columns that a list or a matrix gives: x[1], x[2] and so on. */
+  static List<String> elements(String name, int count) {
+    return IntStream.rangeClosed(1, count).mapToObj(k -> name + "[" + k + "]").toList();
+  }
 
   static Header unnamed(int width, long linesAbove) {
     return new Header(Collections.nCopies(width, ""), Source.NONE, linesAbove);
@@ -34,11 +66,42 @@ record Header(List<String> names, Source source, long linesAbove) {
     return names.size();
   }
 
+  Kind kind(int j) {
+    return isIndex(j) ? Kind.INDEX : kinds.getOrDefault(j, Kind.ANY);
+  }
+
   /** Whether the column is the index that pandas and R write, or one that pandas has read back. */
-  boolean isIndex(int j) {
+  private boolean isIndex(int j) {
+    String name = names.get(j);
     return named()
         && width() > 1
-        && ((j == 0 && names.get(0).isEmpty()) || names.get(j).equals("Unnamed: 0"));
+        && ((j == 0 && name.isEmpty())
+            || name.equals("Unnamed: 0")
+            || name.startsWith("__index_level_"));
+  }
+
+  /** Whether the column is an element of the same list as the one before it, in a binary file. */
+  boolean continuesList(int j) {
+    String name = names.get(j);
+    return j > 0
+        && linesAbove == 0
+        && name.endsWith("]")
+        && names.get(j - 1).startsWith(name.substring(0, name.lastIndexOf('[') + 1));
+  }
+
+  /** Returns the header with the usual replacement character for bytes that were not valid. */
+  Header readable(InputFile file) {
+    int[] invalid = IntStream.range(0, width()).filter(j -> !Lines.isValid(names.get(j))).toArray();
+    if (invalid.length == 0) {
+      return this;
+    }
+    List<String> mended = new ArrayList<>(names);
+    for (int j : invalid) {
+      mended.set(j, names.get(j).replace(Lines.INVALID, "\ufffd"));
+    }
+    Header header = new Header(mended, source, linesAbove, kinds);
+    file.note("warning: the name of " + header.describe(invalid[0]) + " " + file.notValid());
+    return header;
   }
 
   /** The column's name, made safe to show. */
@@ -55,6 +118,28 @@ record Header(List<String> names, Source source, long linesAbove) {
     return "column " + (j + 1) + (names.get(j).isEmpty() ? "" : " (" + label(j) + ")");
   }
 
+  /** Whether {@link #findAll} knows this name or number. */
+  boolean has(String column) {
+    String name = column.strip();
+    return names.contains(name) || names.contains(name + "[1]") || byNumber(name) >= 0;
+  }
+
+  /** Returns each of these columns once. The name of a list stands for all its elements. */
+  int[] findAll(List<String> columns, InputFile file) {
+    return columns.stream().flatMapToInt(column -> expand(column.strip(), file)).distinct().toArray();
+  }
+
+  private IntStream expand(String name, InputFile file) {
+    return names.contains(name) || !names.contains(name + "[1]")
+        ? IntStream.of(find(name, file))
+        : IntStream.range(0, width()).filter(j -> names.get(j).startsWith(name + "["));
+  }
+
+  private int byNumber(String name) {
+    int j = CellSyntax.isInteger(name) && name.length() < 10 ? Integer.parseInt(name) - 1 : -1;
+    return j < width() ? j : -1;
+  }
+
   /** Returns the column of this name, or else of this number from 1. */
   int find(String column, InputFile file) {
     String name = column.strip();
@@ -65,10 +150,8 @@ record Header(List<String> names, Source source, long linesAbove) {
           "columns %s and %s are both named %s. Give a number instead."
               .formatted(j + 1, last + 1, SafeText.quote(name)));
     }
-    if (j < 0 && CellSyntax.isInteger(name) && name.length() < 10) {
-      j = Integer.parseInt(name) - 1;
-    }
-    if (j < 0 || j >= width()) {
+    j = j < 0 ? byNumber(name) : j;
+    if (j < 0) {
       throw file.error("there is no column " + SafeText.quote(name) + ". " + summary());
     }
     return j;

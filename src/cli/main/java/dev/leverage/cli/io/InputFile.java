@@ -1,5 +1,6 @@
 package dev.leverage.cli.io;
 
+import java.nio.charset.Charset;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -17,12 +18,39 @@ record InputFile(
     String name,
     char separator,
     char decimal,
+    Charset encoding,
     @Nullable Boolean header,
     int skipLines,
     @Nullable Integer maxRows,
     boolean dropMissing,
     String prefix,
+    MemoryBudget memory,
     Consumer<String> notes) {
+
+  /** How many to read of the rows that a file says it has. */
+  int rowsOf(long stated) {
+    long rows = maxRows == null ? stated : Math.min(maxRows, stated);
+    if (rows > TableBuilder.MAX_ROWS) {
+      throw error("more than the limit of " + TableBuilder.MAX_ROWS + " rows.");
+    }
+    return (int) rows;
+  }
+
+  /** Whether to go on, after so many rows. */
+  boolean wantsMore(int rows) {
+    return maxRows == null || rows < maxRows;
+  }
+
+  String notText() {
+    return "this is not %s text: it has NUL bytes. If it is UTF-16, as Excel's Unicode text is, give --encoding UTF-16."
+        .formatted(encoding);
+  }
+
+  /** What to say of text whose bytes are not valid. */
+  String notValid() {
+    return "is not valid %s. Give the file's character set, as in --encoding windows-1252."
+        .formatted(encoding);
+  }
 
   IllegalArgumentException error(String cause) {
     return new IllegalArgumentException(name + ": " + cause);

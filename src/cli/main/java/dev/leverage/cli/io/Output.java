@@ -1,9 +1,5 @@
 package dev.leverage.cli.io;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import de.siegmar.fastcsv.writer.CsvWriter;
-import de.siegmar.fastcsv.writer.LineDelimiter;
 import dev.leverage.internal.store.AtomicFile;
 import dev.leverage.internal.store.NpyHeader;
 import dev.leverage.internal.store.SafeText;
@@ -11,25 +7,36 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.IntStream;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
 
-/** Where a command's results go: standard output, a CSV file or a .npy file. */
+/** Where a command's results go: standard output, or a file in the format that its name says. */
 public final class Output {
-  private static final int BLOCK_ROWS = 1024;
-  private static final int BLOCKS_AT_ONCE = 32;
+  /** Endings that promise a format which is not written. */
+  private static final List<String> REFUSED =
+      List.of(".xlsx", ".xls", ".npz", ".zip", ".feather", ".arrow");
 
   private final @Nullable Path path;
+  private final boolean gzip;
+
+  /** The name in small letters, without any .gz. */
+  private final String name;
 
   private Output(@Nullable Path path) {
     this.path = path;
+    String whole = path == null ? "" : path.toString().toLowerCase(Locale.ROOT);
+    gzip = whole.endsWith(".gz");
+    name = gzip ? whole.substring(0, whole.length() - ".gz".length()) : whole;
   }
 
   /**
@@ -46,8 +53,45 @@ public final class Output {
       throw new IllegalArgumentException(
           "cannot write " + SafeText.path(file) + ": it names a directory");
     }
+    Output output = new Output(path);
+    for (String ending : REFUSED) {
+      if (output.name.endsWith(ending)) {
+        throw new IllegalArgumentException(
+            "cannot write %s: %s files are not written. End the name in .csv, .csv.gz, .parquet or .npy"
+                .formatted(SafeText.path(file), ending));
+      }
+    }
     AtomicFile.check(path);
-    return new Output(path);
+    return output;
+  }
+
+  /** Refuses a format that has no place for kept columns, so call it before the work. */
+  public void checkTakesText() {
+    if (name.endsWith(".npy")) {
+      throw new IllegalArgumentException(
+          "a .npy file holds only float64, so --keep cannot copy columns to it. Write .parquet or .csv");
+    }
+  }
+
+  /** Returns the results and then the kept columns, which give way where a name is taken. */
+  public static List<Column> joined(
+      List<Column> results, List<Column> kept, Consumer<String> notes) {
+    List<Column> columns = new ArrayList<>(results);
+    Set<String> taken = new HashSet<>();
+    results.forEach(column -> taken.add(column.name));
+    for (Column column : kept) {
+      String free = column.name;
+      while (!taken.add(free)) {
+        free = "input_" + free;
+      }
+      if (!free.equals(column.name)) {
+        notes.accept(
+            "The kept column %s is written as %s, since its name is taken."
+                .formatted(SafeText.quote(column.name), SafeText.quote(free)));
+      }
+      columns.add(Column.kept(free, column.cells));
+    }
+    return columns;
   }
 
   /**
@@ -64,33 +108,34 @@ public final class Output {
     }
     if (path == null) {
       try {
-        writeCsv(columns, System.out);
+        CsvOutput.write(columns, System.out);
       } catch (IOException e) {
         throw isPipe()
             ? new ClosedOutputException()
             : new UncheckedIOException("cannot write to standard output: is the disk full?", e);
       }
-    } else if (path.toString().toLowerCase(Locale.ROOT).endsWith(".npy")) {
-      AtomicFile.write(path, out -> writeNpy(columns, out));
     } else {
-      AtomicFile.write(path, out -> writeCsv(columns, out));
+      AtomicFile.write(path, out -> pack(columns, out));
     }
   }
 
-  private static void writeCsv(List<Column> columns, OutputStream out) throws IOException {
-    CsvWriter header = CsvWriter.builder().lineDelimiter(LineDelimiter.LF).build(out, UTF_8);
-    header.writeRecord(columns.stream().map(column -> asText(column.name)).toList()).flush();
-    // Turning doubles into digits takes most of the time, so all cores share it.
-    int blocks = (columns.get(0).rows + BLOCK_ROWS - 1) / BLOCK_ROWS;
-    for (int first = 0; first == 0 || first < blocks; first += BLOCKS_AT_ONCE) {
-      IntStream batch = IntStream.range(first, Math.min(first + BLOCKS_AT_ONCE, blocks));
-      for (byte[] block : batch.parallel().mapToObj(k -> lines(columns, k * BLOCK_ROWS)).toList()) {
-        out.write(block);
-      }
-      // System.out keeps its failures to itself unless asked.
-      if (out instanceof PrintStream standard && standard.checkError()) {
-        throw new IOException("standard output has failed");
-      }
+  private void pack(List<Column> columns, OutputStream out) throws IOException {
+    if (gzip) {
+      GZIPOutputStream packed = new GZIPOutputStream(out, 1 << 16);
+      encode(columns, packed);
+      packed.finish();
+    } else {
+      encode(columns, out);
+    }
+  }
+
+  private void encode(List<Column> columns, OutputStream out) throws IOException {
+    if (name.endsWith(".npy")) {
+      writeNpy(columns, out);
+    } else if (name.endsWith(".parquet")) {
+      ParquetOutput.write(columns, out);
+    } else {
+      CsvOutput.write(columns, out);
     }
   }
 
@@ -101,29 +146,6 @@ public final class Output {
     } catch (IOException e) {
       return true;
     }
-  }
-
-  /** A block of rows, as far as there are any. Numbers and booleans need no quotes. */
-  private static byte[] lines(List<Column> columns, int first) {
-    StringBuilder text = new StringBuilder();
-    int end = Math.min(first + BLOCK_ROWS, columns.get(0).rows);
-    for (int i = first; i < end; i++) {
-      int start = text.length();
-      for (Column column : columns) {
-        column.append(i, text);
-        text.append(',');
-      }
-      text.setLength(text.length() - 1);
-      // A lone empty cell would be an empty line, which readers skip.
-      text.append(text.length() == start ? "\"\"\n" : "\n");
-    }
-    return text.toString().getBytes(UTF_8);
-  }
-
-  /** A leading apostrophe stops a spreadsheet from running a name as a formula. */
-  private static String asText(String name) {
-    String bare = SafeText.safe(name, Integer.MAX_VALUE).strip();
-    return !bare.isEmpty() && "=+-@".indexOf(bare.charAt(0)) >= 0 ? "'" + bare : bare;
   }
 
   private static void writeNpy(List<Column> columns, OutputStream out) throws IOException {

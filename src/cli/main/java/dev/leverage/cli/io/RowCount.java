@@ -3,19 +3,33 @@ package dev.leverage.cli.io;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Foresees the number of rows in a text file, so that its columns are allocated once. A wrong count
  * costs a copy of each column in turn, and changes no result.
  */
 final class RowCount {
+  private static final int LARGE_BYTES = 1 << 20;
+
   private RowCount() {}
 
   /**
-   * Counts the lines below the header that have a digit and are no comments, or returns 0. Leaves
-   * the file's position as it is.
+   * Counts the lines below the header that have a digit and are no comments, or returns 0. A
+   * small file is not worth it.
    */
-  static int of(FileChannel channel, Header header) throws IOException {
+  static int of(@Nullable Path path, Header header) throws IOException {
+    if (path == null || Files.size(path) < LARGE_BYTES) {
+      return 0;
+    }
+    try (FileChannel channel = FileChannel.open(path)) {
+      return count(channel, header);
+    }
+  }
+
+  private static int count(FileChannel channel, Header header) throws IOException {
     ByteBuffer buffer = ByteBuffer.allocate(1 << 16);
     byte[] bytes = buffer.array();
     long line = 1;

@@ -5,15 +5,15 @@ import de.siegmar.fastcsv.reader.CommentStrategy;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
-import java.io.FilterReader;
-import java.io.IOException;
 import java.io.Reader;
 import java.io.StringReader;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A cursor over rows of trimmed cells, which FastCSV splits into one reused buffer. */
@@ -43,6 +43,9 @@ final class RowReader extends AbstractBaseCsvCallbackHandler<RowReader> {
   private char[] text = new char[256];
   private int[] bounds = new int[32];
 
+  /** The cells that have padding inside their quotes, untrimmed. */
+  private final Map<Integer, String> untrimmed = new HashMap<>();
+
   /** Reads {@code in}, which starts with {@code head} and lies below so many lines of the file. */
   RowReader(Reader in, String head, long linesAbove, char separator, InputFile file) {
     this.separator = separator;
@@ -59,8 +62,8 @@ final class RowReader extends AbstractBaseCsvCallbackHandler<RowReader> {
             .skipEmptyLines(false)
             .allowUnclosedQuote(false)
             .trimWhitespacesAroundQuotes(padded)
-            .maxBufferSize(2 * TextInput.MAX_LINE)
-            .build(this, separator == WHITESPACE ? tabsAsSpaces(in) : in)
+            .maxBufferSize(2 * Lines.MAX_LENGTH)
+            .build(this, separator == WHITESPACE ? new TabsAsSpaces(in) : in)
             .iterator();
   }
 
@@ -85,6 +88,12 @@ final class RowReader extends AbstractBaseCsvCallbackHandler<RowReader> {
 
   String cell(int j) {
     return new String(text, bounds[j], bounds[j + 1] - bounds[j]);
+  }
+
+  /** The cell with all that its quotes hold. */
+  String exactCell(int j) {
+    String whole = untrimmed.get(j);
+    return whole == null ? cell(j) : whole;
   }
 
   /** The cell as a plain number with this decimal mark, or NaN. */
@@ -128,10 +137,12 @@ final class RowReader extends AbstractBaseCsvCallbackHandler<RowReader> {
     used = 0;
     firstQuoted = false;
     comment = null;
+    untrimmed.clear();
   }
 
   @Override
-  protected void handleField(int index, char[] buffer, int from, int length, boolean quoted) {
+  protected void handleField(int index, char[] buffer, int offset, int length, boolean quoted) {
+    int from = offset;
     int to = from + length;
     while (from < to && isPadding(buffer[from])) {
       from++;
@@ -146,12 +157,15 @@ final class RowReader extends AbstractBaseCsvCallbackHandler<RowReader> {
       throw file.error(line, "more than the limit of " + Header.MAX_COLUMNS + " columns.");
     }
     int end = bounds[size] + to - from;
-    if (end > TextInput.MAX_LINE) {
-      throw file.error(line, "a row " + TextInput.TOO_LONG + " Is a quote never closed?");
+    if (end > Lines.MAX_LENGTH) {
+      throw file.error(line, "a row " + Lines.TOO_LONG + " Is a quote never closed?");
     }
     text = end > text.length ? Arrays.copyOf(text, 2 * end) : text;
     bounds = size + 1 == bounds.length ? Arrays.copyOf(bounds, 2 * bounds.length) : bounds;
     System.arraycopy(buffer, from, text, bounds[size], to - from);
+    if (quoted && to - from < length) {
+      untrimmed.put(size, new String(buffer, offset, length));
+    }
     firstQuoted |= quoted && size == 0;
     bounds[++size] = end;
     used = from < to ? size : used;
@@ -172,28 +186,15 @@ final class RowReader extends AbstractBaseCsvCallbackHandler<RowReader> {
   private void refuseBinary(char[] buffer, int from, int to) {
     for (int i = from; i < to; i++) {
       if (buffer[i] == 0) {
-        throw file.error(line, TextInput.NOT_TEXT);
+        throw file.error(line, file.notText());
       }
     }
   }
 
   /** Spaces, and the invisible marks that pasting and joining files leave behind. */
-  private static boolean isPadding(char c) {
+  static boolean isPadding(char c) {
     return c <= ' '
         ? c == ' ' || c == '\t' || c == '\u001a'
         : c > '~' && (Character.isSpaceChar(c) || c == '\ufeff' || c == '\u200b');
-  }
-
-  private static Reader tabsAsSpaces(Reader text) {
-    return new FilterReader(text) {
-      @Override
-      public int read(char[] buffer, int offset, int capacity) throws IOException {
-        int n = super.read(buffer, offset, capacity);
-        for (int i = offset; i < offset + n; i++) {
-          buffer[i] = buffer[i] == '\t' ? ' ' : buffer[i];
-        }
-        return n;
-      }
-    };
   }
 }

@@ -1,52 +1,90 @@
 package dev.leverage.cli.io;
 
+import dev.leverage.internal.store.SafeText;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 
-/** The numbers of a file, by column. All are finite. */
+/** The numbers of a file, by column, all of which are finite, and the columns that are kept. */
 public final class Table {
+  /** What the rows hold. */
+  record Cells(List<double[]> features, List<double[]> extras, List<Column> kept, BitSet dropped) {}
+
   final Header header;
 
-  /** Where the features are in the file, from 0. */
+  /** The columns of the file that give the features, from 0. */
   final int[] positions;
 
-  private final int[] extras;
-  private final double[][] columns;
+  /** The values of those that are categorical, by position. Each value gives one feature. */
+  final Map<Integer, List<String>> categories;
+
+  private final Cells cells;
 
   /** For each dropped row, in order, the number of rows kept above it. */
   private final double[] keptAbove;
 
-  Table(Header header, int[] positions, int[] extras, double[][] columns, BitSet dropped) {
+  Table(Header header, int[] positions, Map<Integer, List<String>> categories, Cells cells) {
     this.header = header;
     this.positions = positions;
-    this.extras = extras;
-    this.columns = columns;
-    keptAbove = new double[dropped.cardinality()];
+    this.categories = categories;
+    this.cells = cells;
+    keptAbove = new double[cells.dropped().cardinality()];
     for (int k = 0, row = -1; k < keptAbove.length; k++) {
-      row = dropped.nextSetBit(row + 1);
+      row = cells.dropped().nextSetBit(row + 1);
       keptAbove[k] = row - k;
     }
   }
 
-  /** Returns the number of rows, not counting dropped ones. */
-  public int rows() {
-    return columns[positions[0]].length;
+  /** A table with no rows. */
+  static Table empty(
+      Header header, int[] positions, Map<Integer, List<String>> categories, List<Column> kept) {
+    List<double[]> features = new ArrayList<>();
+    for (int j : positions) {
+      for (int k = categories.getOrDefault(j, List.of("")).size(); k > 0; k--) {
+        features.add(new double[0]);
+      }
+    }
+    return new Table(
+        header, positions, categories, new Cells(features, List.of(), kept, new BitSet()));
   }
 
-  /** Returns the features' names, safe to show. One without a name is "column 3", say. */
+  /** Returns the number of rows, not counting dropped ones. */
+  public int rows() {
+    return cells.features().get(0).length;
+  }
+
+  /**
+   * Returns the features' names, safe to show. One without a name is "column 3", say, and that of a
+   * category is "colour=red".
+   */
   public List<String> featureNames() {
-    return header.labels(positions);
+    List<String> names = new ArrayList<>();
+    for (int j : positions) {
+      List<String> values = categories.get(j);
+      if (values == null) {
+        names.add(header.label(j));
+      } else {
+        values.forEach(value -> names.add(header.label(j) + "=" + SafeText.safe(value, 60)));
+      }
+    }
+    return names;
   }
 
   /** Returns one array of {@link #rows} numbers for each feature. They are not copied. */
   public double[][] features() {
-    return Arrays.stream(positions).mapToObj(j -> columns[j]).toArray(double[][]::new);
+    return cells.features().toArray(double[][]::new);
   }
 
   /** Returns the {@code k}th of the extra columns that were asked for. It is not copied. */
   public double[] extra(int k) {
-    return columns[extras[k]];
+    return cells.extras().get(k);
+  }
+
+  /** Returns the columns that are to be copied to the output, each of {@link #rows} cells. */
+  public List<Column> kept() {
+    return cells.kept();
   }
 
   /**

@@ -4,8 +4,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Collects the chosen columns, and settles what becomes of cells that are not numbers. */
@@ -17,6 +20,8 @@ final class TableBuilder {
   private final InputFile file;
   private final String unit;
   private final @Nullable ColumnBuffer[] columns;
+  private final @Nullable Categories[] categories;
+  private final @Nullable KeptCells[] kept;
   private final boolean queries;
 
   /** Whether the first row has a fault. Only the whole table then shows if any row is sound. */
@@ -26,30 +31,131 @@ final class TableBuilder {
    * Starts a table.
    *
    * @param unit what places a fault: "line" or "row"
-   * @param expectedRows the rows to allocate at once, or 0 if unknown
    */
-  TableBuilder(
-      Header header, ColumnSelector selector, InputFile file, String unit, int expectedRows) {
-    this.header = header;
+  TableBuilder(Header given, ColumnSelector selector, InputFile file, String unit) {
     this.file = file;
     this.unit = unit;
+    header = given.readable(file);
     choice = selector.choose(header, file);
-    queries = selector instanceof ColumnSelector.AsInTraining;
+    queries = selector instanceof TrainingColumns;
     columns = new ColumnBuffer[header.width()];
+    categories = new Categories[header.width()];
+    kept = new KeptCells[header.width()];
+    // The buffer of a categorical column holds the codes of its values.
     for (int j : choice.features()) {
-      columns[j] = new ColumnBuffer(choice.required(), expectedRows);
+      List<String> known = choice.categories().get(j);
+      categories[j] = known == null ? null : new Categories(known, header.describe(j), file);
+      columns[j] = new ColumnBuffer(choice.required() || known != null, file.memory());
     }
     for (int j : choice.extras()) {
-      columns[j] = new ColumnBuffer(true, expectedRows);
+      columns[j] = new ColumnBuffer(true, file.memory());
     }
+    for (int j : choice.kept()) {
+      String name = given.names().get(j);
+      if (!Lines.isValid(name)) {
+        throw file.error("the name of the kept " + header.describe(j) + " " + file.notValid());
+      }
+      kept[j] = new KeptCells(name.isEmpty() ? header.label(j) : name, file.memory());
+    }
+    for (int j = 0; j < header.width(); j++) {
+      if (uses(j) && header.kind(j) == Header.Kind.UNREADABLE) {
+        throw file.error(header.describe(j) + " " + Header.UNREADABLE);
+      }
+    }
+  }
+
+  /** Takes a likely number of rows, which are then allocated at once. */
+  void guess(int rows) {
+    for (ColumnBuffer column : columns) {
+      if (column != null) {
+        column.expected = rows;
+      }
+    }
+  }
+
+  /** Takes the number of rows that the file states, and refuses a table that would not fit. */
+  void expect(int rows) {
+    long numeric = Arrays.stream(columns).filter(Objects::nonNull).count();
+    expect(rows, numeric, (double) MemoryBudget.BYTES_PER_TEXT * rows * choice.kept().length);
+    guess(rows);
+  }
+
+  private void expect(int rows, long width, double otherBytes) {
+    String size = Messages.count(rows, "row") + " of " + Messages.count(width, "column");
+    file.memory().expect((double) Double.BYTES * rows * width + otherBytes, size);
   }
 
   private ColumnBuffer column(int j) {
     return Objects.requireNonNull(columns[j]);
   }
 
+  /** Whether the column's cells are wanted as numbers. */
   boolean wants(int j) {
-    return columns[j] != null;
+    return columns[j] != null && categories[j] == null;
+  }
+
+  /** Whether they are wanted as {@link #text}, instead or as well. */
+  boolean wantsText(int j) {
+    return kept[j] != null || categories[j] != null;
+  }
+
+  boolean uses(int j) {
+    return columns[j] != null || kept[j] != null;
+  }
+
+  /** Whether the column is a feature only by default. */
+  boolean isUnasked(int j) {
+    return wants(j) && !column(j).required;
+  }
+
+  /** Takes the cell of any column, as text in which a number has a decimal point. */
+  void cell(int row, int j, String cell, long place) {
+    if (wantsText(j)) {
+      text(row, j, cell, place);
+    }
+    if (wants(j)) {
+      parse(row, j, cell, place);
+    }
+  }
+
+  /** Takes text that should be a number with a decimal point. */
+  void parse(int row, int j, String cell, long place) {
+    double value = CellSyntax.plainValue(cell.strip());
+    if (Double.isFinite(value)) {
+      number(row, j, value);
+    } else {
+      other(row, j, cell, place);
+    }
+  }
+
+  /** Takes the next cell of a column that is kept or categorical. It shows as its text. */
+  void text(int row, int j, @Nullable Object cell, long place) {
+    if (cell instanceof String text && !Lines.isValid(text)) {
+      throw file.error(
+          unit + " " + place + ", " + header.describe(j), "the text " + file.notValid());
+    }
+    KeptCells copy = kept[j];
+    if (copy != null) {
+      copy.add(cell);
+    }
+    Categories values = categories[j];
+    if (values != null) {
+      String value = cell == null ? "" : Categories.canonical(cell.toString());
+      if (value.isEmpty()) {
+        other(row, j, value, place);
+      } else {
+        number(row, j, values.code(value));
+      }
+    }
+  }
+
+  /** Takes a number that may not be finite. */
+  void value(int row, int j, double value, long place) {
+    if (Double.isFinite(value)) {
+      number(row, j, value);
+    } else {
+      other(row, j, Double.toString(value), place);
+    }
   }
 
   /** Takes a finite number. */
@@ -101,12 +207,11 @@ final class TableBuilder {
 
   Table finish(int rows) {
     int[] features = featuresWithNumbers();
-    int[] kept = Arrays.copyOf(features, features.length + choice.extras().length);
-    System.arraycopy(choice.extras(), 0, kept, features.length, choice.extras().length);
-    BitSet dropped = rowsToDrop(rows, kept);
+    int[] used = IntStream.concat(IntStream.of(features), IntStream.of(choice.extras())).toArray();
+    BitSet dropped = rowsToDrop(rows, used);
     double[][] values = new double[header.width()][];
     long copied = 0;
-    for (int j : kept) {
+    for (int j : used) {
       if (values[j] == null) {
         copied += column(j).isReady(rows, dropped) ? 0 : rows;
         values[j] = column(j).drain(rows, dropped);
@@ -117,18 +222,44 @@ final class TableBuilder {
         }
       }
     }
-    Table table = new Table(header, features, choice.extras(), values, dropped);
+    Table table = assemble(features, values, dropped);
     String size =
         Messages.count(table.rows(), "row") + ", " + Messages.count(features.length, "feature");
     file.note(size + ": " + Messages.list(table.featureNames()));
     for (int j : features) {
-      if (!queries && countsRows(values[j], table)) {
+      if (!queries && wants(j) && countsRows(values[j], table)) {
         file.note(
             "warning: %s merely counts the rows. If it is no feature, leave it out with --exclude."
                 .formatted(header.describe(j)));
       }
     }
     return table;
+  }
+
+  /** Makes the table, in which each categorical column becomes one feature for each value. */
+  private Table assemble(int[] positions, double[][] values, BitSet dropped) {
+    Map<Integer, List<String>> settled = new HashMap<>();
+    List<double[]> features = new ArrayList<>();
+    for (int j : positions) {
+      Categories column = categories[j];
+      if (column == null) {
+        features.add(values[j]);
+      } else {
+        List<String> names = column.settle(values[j]);
+        Header.checkWidth((long) features.size() + names.size(), file);
+        expect(values[j].length, names.size(), 0);
+        file.memory().take((long) Double.BYTES * values[j].length * names.size());
+        settled.put(j, names);
+        names.forEach(name -> features.add(column.indicator(name, values[j])));
+      }
+    }
+    List<double[]> extras = IntStream.of(choice.extras()).mapToObj(j -> values[j]).toList();
+    List<Column> copies =
+        IntStream.of(choice.kept())
+            .mapToObj(j -> Objects.requireNonNull(kept[j]).without(dropped))
+            .toList();
+    return new Table(
+        header, positions, settled, new Table.Cells(features, extras, copies, dropped));
   }
 
   private int[] featuresWithNumbers() {
@@ -157,10 +288,10 @@ final class TableBuilder {
     return Arrays.copyOf(features, n);
   }
 
-  private BitSet rowsToDrop(int rows, int[] kept) {
+  private BitSet rowsToDrop(int rows, int[] used) {
     BitSet dropped = new BitSet();
     int first = -1;
-    for (int j : kept) {
+    for (int j : used) {
       ColumnBuffer column = column(j);
       // One name that happens to be a number must not cost all the other rows.
       if (column.texts > column.numbers && !queries) {

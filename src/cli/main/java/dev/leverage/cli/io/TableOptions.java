@@ -1,17 +1,12 @@
 package dev.leverage.cli.io;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
-import dev.leverage.internal.store.NpyHeader;
 import dev.leverage.internal.store.SafeText;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.PushbackInputStream;
 import java.io.UncheckedIOException;
-import java.nio.channels.FileChannel;
+import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -25,8 +20,8 @@ import picocli.CommandLine.Option;
  * to read is an {@link UncheckedIOException}.
  */
 public final class TableOptions {
-  /** From this size, a file's columns are allocated at once. Pipes and devices have size 0. */
-  private static final int LARGE_BYTES = 1 << 20;
+  /** As an extra column: the one that the file itself marks as its label. No user can type it. */
+  public static final String LABEL = "\0label";
 
   @Option(
       names = "--columns",
@@ -43,9 +38,29 @@ public final class TableOptions {
   private List<String> exclude = new ArrayList<>();
 
   @Option(
+      names = "--keep",
+      split = ",",
+      paramLabel = "COLUMN",
+      description = "Copy these columns to the output as they are. They are no features.")
+  private List<String> keep = new ArrayList<>();
+
+  @Option(
+      names = "--categorical",
+      split = ",",
+      paramLabel = "COLUMN",
+      description = "Make one feature of 0 and 1 for each value of these columns.")
+  private List<String> categorical = new ArrayList<>();
+
+  @Option(
       names = "--drop-missing",
       description = "Skip rows with a cell that is not a finite number.")
   private boolean dropMissing;
+
+  @Option(
+      names = "--encoding",
+      paramLabel = "NAME",
+      description = "The text's character set, such as windows-1252. Default: UTF-8.")
+  private String encoding = "UTF-8";
 
   @Option(
       names = "--separator",
@@ -94,23 +109,44 @@ public final class TableOptions {
   /** Creates the defaults, for picocli to fill in. */
   public TableOptions() {}
 
+  /** Returns whether any column is to be copied to the output. */
+  public boolean keepsColumns() {
+    return !keep.isEmpty();
+  }
+
   /**
-   * Reads a table of at least one row.
+   * Reads a table of at least one row, whose rows are those of the output.
    *
    * @param file a path, or {@code -} for standard input
    * @param extraColumns names or numbers of columns to read that are no features
    * @param notes takes each line that the user should see about how the file was read
    */
   public Table read(String file, List<String> extraColumns, Consumer<String> notes) {
+    return read(file, extraColumns, true, notes);
+  }
+
+  /** The same, where {@code copies} says whether the kept columns come from this file. */
+  public Table read(
+      String file, List<String> extraColumns, boolean copies, Consumer<String> notes) {
     InputFile input = describe(file, header, skipLines, maxRows, "--", notes);
-    return open(file, new ColumnSelector.ByOptions(columns, exclude, extraColumns), input);
+    return open(
+        file, new UsersColumns(columns, exclude, extraColumns, categorical, keep, copies), input);
   }
 
   /**
-   * Reads the features of {@code training} from another file, which may have no rows. They are
-   * matched by name if both files have a header, and otherwise by position.
+   * Reads the features of {@code training}, and the kept columns, from another file, which may have
+   * no rows. Features are matched by name if both files have a header, and otherwise by position.
    */
   public Table readQueries(String file, Table training, Consumer<String> notes) {
+    return readSecond(file, new TrainingColumns(training, keep), notes);
+  }
+
+  /** The same for a file whose rows are not output, such as one of landmarks. */
+  public Table readPoints(String file, Table training, Consumer<String> notes) {
+    return readSecond(file, new TrainingColumns(training, List.of()), notes);
+  }
+
+  private Table readSecond(String file, TrainingColumns selector, Consumer<String> notes) {
     if (queryFile != null
         && !queryFile.equals(file)
         && (querySkipLines != 0 || queryMaxRows != null)) {
@@ -121,7 +157,7 @@ public final class TableOptions {
     }
     queryFile = file;
     InputFile input = describe(file, queryHeader, querySkipLines, queryMaxRows, "--query-", notes);
-    return open(file, new ColumnSelector.AsInTraining(training), input);
+    return open(file, selector, input);
   }
 
   /**
@@ -129,9 +165,9 @@ public final class TableOptions {
    * it.
    */
   public Table readForModel(String file, Table training, Consumer<String> notes) {
-    if (!columns.isEmpty() || !exclude.isEmpty()) {
+    if (!columns.isEmpty() || !exclude.isEmpty() || !categorical.isEmpty()) {
       throw new IllegalArgumentException(
-          "the model knows its columns: leave out --columns and --exclude");
+          "the model knows its columns: leave out --columns, --exclude and --categorical");
     }
     InputFile input =
         describe(
@@ -141,7 +177,7 @@ public final class TableOptions {
             maxRows == null ? queryMaxRows : maxRows,
             "--",
             notes);
-    return open(file, new ColumnSelector.AsInTraining(training), input);
+    return open(file, new TrainingColumns(training, keep), input);
   }
 
   private Table open(String path, ColumnSelector selector, InputFile file) {
@@ -151,31 +187,26 @@ public final class TableOptions {
           throw file.error("it can be read only once. Give the other table as a file.");
         }
         standardInputRead = true;
-        return parse(System.in, null, selector, file);
+        return Format.readAny(new Source(System.in, null), selector, file);
       }
-      try (FileInputStream in = new FileInputStream(path)) {
-        boolean large = new File(path).length() >= LARGE_BYTES;
-        return parse(in, large ? in.getChannel() : null, selector, file);
+      File place = new File(path);
+      if (place.isDirectory()) {
+        return ParquetReader.read(ParquetFolder.parts(place.toPath(), file), selector, file);
+      }
+      try (FileInputStream in = new FileInputStream(place)) {
+        // The stream's own bulk reads ask for a position, which a pipe does not have.
+        Source source = new Source(new CountingInput(in), place.isFile() ? place.toPath() : null);
+        return Format.readAny(source, selector, file);
       }
     } catch (FileNotFoundException e) {
       throw file.error(
-          new File(path).isDirectory()
-              ? "this is a directory, not a file."
-              : new File(path).exists() ? "permission to read it is denied." : "no such file.");
+          new File(path).exists() ? "permission to read it is denied." : "no such file.");
     } catch (IOException e) {
       throw new UncheckedIOException("cannot read " + file.name() + ": " + SafeText.cause(e), e);
+    } catch (OutOfMemoryError e) {
+      // The budget does not see what a library allocates, or a table that was read before.
+      throw file.memory().exceeded();
     }
-  }
-
-  private static Table parse(
-      InputStream raw, @Nullable FileChannel channel, ColumnSelector selector, InputFile file)
-      throws IOException {
-    PushbackInputStream in = new PushbackInputStream(raw, NpyHeader.MAGIC.length());
-    byte[] start = in.readNBytes(NpyHeader.MAGIC.length());
-    in.unread(start);
-    return new String(start, ISO_8859_1).equals(NpyHeader.MAGIC)
-        ? NpyReader.read(in, channel, selector, file)
-        : TextReader.read(in, channel, selector, file);
   }
 
   private InputFile describe(
@@ -192,16 +223,27 @@ public final class TableOptions {
     if (hasHeader != null && !hasHeader.equals("yes") && !hasHeader.equals("no")) {
       throw invalid(prefix + "header", "yes or no", hasHeader);
     }
+    String name = file.equals("-") ? "standard input" : SafeText.path(file);
     return new InputFile(
-        file.equals("-") ? "standard input" : SafeText.path(file),
+        name,
         separator == null ? 0 : separator(separator),
         decimal == null ? 0 : decimal(decimal),
+        charset(encoding),
         hasHeader == null ? null : hasHeader.equals("yes"),
         skip,
         rows,
         dropMissing,
         prefix,
+        new MemoryBudget(name),
         notes);
+  }
+
+  private static Charset charset(String name) {
+    try {
+      return Charset.forName(name);
+    } catch (IllegalArgumentException e) {
+      throw invalid("--encoding", "a character set such as windows-1252, latin1 or UTF-16", name);
+    }
   }
 
   private static char separator(String word) {

@@ -2,11 +2,8 @@ package dev.leverage.cli.io;
 
 import dev.leverage.internal.store.SafeText;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.channels.FileChannel;
 import java.util.Locale;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** Streams the rows of a text file into a table. */
 final class TextReader {
@@ -37,11 +34,8 @@ final class TextReader {
     mark = new DecimalMark(preview, header, table, file);
   }
 
-  /** Reads a stream, which is that of {@code channel} if it comes from a large file. */
-  static Table read(
-      InputStream in, @Nullable FileChannel channel, ColumnSelector selector, InputFile file)
-      throws IOException {
-    TextInput source = new TextInput(in, file);
+  static Table read(Source bytes, ColumnSelector selector, InputFile file) throws IOException {
+    TextInput source = new TextInput(bytes.in, file);
     Preview preview = SeparatorDetector.choose(source, file);
     Header header = new HeaderDetector(preview, file).detect();
     RowReader cursor = source.allRows(preview.separator);
@@ -54,11 +48,10 @@ final class TextReader {
       }
       return selector.emptyTable(file);
     }
-    Integer limit = file.maxRows();
-    int expectedRows = channel == null || limit != null ? 0 : RowCount.of(channel, header);
-    TableBuilder table = new TableBuilder(header, selector, file, "line", expectedRows);
+    TableBuilder table = new TableBuilder(header, selector, file, "line");
+    table.guess(file.maxRows() == null ? RowCount.of(bytes.path, header) : 0);
     TextReader reader = new TextReader(preview, header, table, file);
-    while ((limit == null || reader.rows < limit) && cursor.next()) {
+    while (file.wantsMore(reader.rows) && cursor.next()) {
       if (cursor.line > header.linesAbove()) {
         reader.take(cursor);
       }
@@ -138,6 +131,9 @@ final class TextReader {
             && row.startsWithLetter()
             && TOTALS.contains(row.cell(0).toLowerCase(Locale.ROOT));
     for (int j = 0; j < width; j++) {
+      if (table.wantsText(j)) {
+        table.text(rows, j, row.exactCell(j), row.line);
+      }
       if (table.wants(j)) {
         double value = preview.booleans.get(j) ? CellSyntax.truth(row.cell(j)) : Double.NaN;
         value = Double.isNaN(value) ? mark.read(row, j) : value;

@@ -1,9 +1,10 @@
 /**
  * The command line's files: tables in, columns out. Depends on no other package of the project.
  *
- * <p>{@code SeparatorDetector} and {@code HeaderDetector} find the form of a text file from a
- * {@code Preview} of its first lines. {@code TextReader} or {@code NpyReader} then streams the
- * cells into a {@code TableBuilder}, which keeps the columns that a {@code ColumnSelector} chooses.
+ * <p>A {@code Format} recognises a {@code Source} by its first bytes, and streams its cells into a
+ * {@code TableBuilder}, which keeps the columns that a {@code ColumnSelector} chooses. For plain
+ * text, {@code SeparatorDetector} and {@code HeaderDetector} first find the form from a {@code
+ * Preview}. No class of the Parquet library is loaded until a Parquet file is read or written.
  */
 @NullMarked
 package dev.leverage.cli.io;

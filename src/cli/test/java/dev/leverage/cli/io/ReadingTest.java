@@ -96,10 +96,10 @@ class ReadingTest {
       refused("x,n\n" + "1,a\n".repeat(200) + below, "line 202: this is not UTF-8");
     }
     refused("x,n\n" + "1,a\n".repeat(200) + "2,\"b\n3,c\n", "line 202: a quote is never closed");
-    refused("x\n" + "1\n".repeat(200) + "1".repeat(TextInput.MAX_LINE + 1), "line 202");
+    refused("x\n" + "1\n".repeat(200) + "1".repeat(Lines.MAX_LENGTH + 1), "line 202");
     refused("x,y\n", "no rows");
     refused("1,".repeat(Header.MAX_COLUMNS + 1), "limit");
-    refused("1".repeat(TextInput.MAX_LINE + 1), "limit");
+    refused("1".repeat(Lines.MAX_LENGTH + 1), "limit");
   }
 
   @Test

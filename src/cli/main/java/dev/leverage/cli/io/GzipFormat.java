@@ -1,0 +1,69 @@
+package dev.leverage.cli.io;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.ZipException;
+
+/** Any other format, compressed with gzip. */
+final class GzipFormat implements Format {
+  /** Tables shrink to a tenth or so, and a run of one byte to a thousandth. */
+  private static final int MAX_RATIO = 100;
+
+  @Override
+  public boolean recognises(Source source, InputFile file) {
+    return source.magic.startsWith("\037\213");
+  }
+
+  @Override
+  public Table read(Source source, ColumnSelector selector, InputFile file) throws IOException {
+    CountingInput packed =
+        new CountingInput(source.in) {
+          // The JDK looks for a further member only if this is positive, which a pipe's may not be.
+          @Override
+          public int available() {
+            return 1;
+          }
+        };
+    try (InputStream gzip = new GZIPInputStream(packed, 1 << 16)) {
+      Source inner = new Source(new Unpacked(gzip, packed, file), null);
+      if (recognises(inner, file)) {
+        throw file.error("it is compressed twice. Unpack it once with gunzip.");
+      }
+      return Format.readAny(inner, selector, file);
+    } catch (EOFException | ZipException e) {
+      throw damaged(file);
+    }
+  }
+
+  private static IllegalArgumentException damaged(InputFile file) {
+    return file.error("the gzip data is cut off or damaged.");
+  }
+
+  /** Blank lines and unused columns take no memory, so the table's own limit would not end them. */
+  private static final class Unpacked extends CountingInput {
+    private final CountingInput packed;
+    private final InputFile file;
+
+    Unpacked(InputStream gzip, CountingInput packed, InputFile file) {
+      super(gzip);
+      this.packed = packed;
+      this.file = file;
+    }
+
+    @Override
+    public int read(byte[] bytes, int offset, int length) throws IOException {
+      if (count > MemoryBudget.LIMIT && count > MAX_RATIO * packed.count) {
+        throw file.error(
+            "it unpacks to over %s times its size, and to more than the limit of %s of memory. If that is right, unpack it with gunzip first."
+                .formatted(MAX_RATIO, MemoryBudget.megabytes(MemoryBudget.LIMIT)));
+      }
+      try {
+        return super.read(bytes, offset, length);
+      } catch (EOFException | ZipException e) {
+        throw damaged(file);
+      }
+    }
+  }
+}

@@ -1,0 +1,75 @@
+package dev.leverage.cli.io;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import org.apache.parquet.io.api.Binary;
+import org.apache.parquet.io.api.RecordConsumer;
+import org.apache.parquet.schema.LogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnotation;
+import org.apache.parquet.schema.PrimitiveType;
+
+/** A kept value of a Parquet file, which goes to another Parquet file with its type. */
+record ParquetCell(PrimitiveType type, Object value) {
+  private static final long JULIAN_DAY_OF_1970 = 2_440_588;
+
+  void writeTo(RecordConsumer out) {
+    switch (type.getPrimitiveTypeName()) {
+      case BOOLEAN -> out.addBoolean((Boolean) value);
+      case INT32 -> out.addInteger((Integer) value);
+      case INT64 -> out.addLong((Long) value);
+      case FLOAT -> out.addFloat((Float) value);
+      case DOUBLE -> out.addDouble((Double) value);
+      default -> out.addBinary((Binary) value);
+    }
+  }
+
+  @Override
+  public String toString() {
+    LogicalTypeAnnotation meaning = type.getLogicalTypeAnnotation();
+    if (meaning instanceof TimestampLogicalTypeAnnotation stamp) {
+      return timestamp((Long) value, stamp);
+    }
+    return switch (type.getPrimitiveTypeName()) {
+      case BOOLEAN -> value.toString();
+      case FLOAT, DOUBLE -> Bits.text((Number) value);
+      case INT32 -> type.stringifier().stringify((Integer) value);
+      case INT64 -> type.stringifier().stringify((Long) value);
+      case INT96 -> sparkTimestamp(((Binary) value).toByteBuffer().order(ByteOrder.LITTLE_ENDIAN));
+      default -> bytes((Binary) value, meaning == null);
+    };
+  }
+
+  /** Some writers do not mark their strings as such. Other bytes show in hexadecimal. */
+  private String bytes(Binary bytes, boolean unmarked) {
+    String text = StandardCharsets.UTF_8.decode(bytes.toByteBuffer()).toString();
+    return unmarked && text.chars().noneMatch(c -> c == '\ufffd' || c < '\t')
+        ? text
+        : type.stringifier().stringify(bytes);
+  }
+
+  private static String timestamp(long ticks, TimestampLogicalTypeAnnotation stamp) {
+    long perSecond =
+        switch (stamp.getUnit()) {
+          case MILLIS -> 1_000;
+          case MICROS -> 1_000_000;
+          case NANOS -> 1_000_000_000;
+        };
+    int nanos = (int) (Math.floorMod(ticks, perSecond) * (1_000_000_000 / perSecond));
+    LocalDateTime time =
+        LocalDateTime.ofEpochSecond(Math.floorDiv(ticks, perSecond), nanos, ZoneOffset.UTC);
+    return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time)
+        + (stamp.isAdjustedToUTC() ? "Z" : "");
+  }
+
+  /** The nanoseconds of the day, and then the Julian day. */
+  private static String sparkTimestamp(ByteBuffer bytes) {
+    long nanos = bytes.getLong();
+    LocalDate day = LocalDate.ofEpochDay(bytes.getInt() - JULIAN_DAY_OF_1970);
+    return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(day.atStartOfDay().plusNanos(nanos));
+  }
+}
