@@ -25,10 +25,7 @@ final class ApplyCommand extends Subcommand {
   @Parameters(index = "0", paramLabel = "MODEL", description = "A file that --save wrote.")
   private Path path = Path.of("");
 
-  @Parameters(
-      index = "1",
-      paramLabel = "FILE",
-      description = TableCommand.FILE_HELP)
+  @Parameters(index = "1", paramLabel = "FILE", description = TableCommand.FILE_HELP)
   private String file = "-";
 
   @Mixin private final EngineOptions engineOptions = new EngineOptions();
@@ -55,8 +52,7 @@ final class ApplyCommand extends Subcommand {
   private static Answers answer(Model model, ModelInfo info, Table queries) {
     Map<String, String> options = ModelAttributes.of(info).options();
     if (model instanceof Regression fit) {
-      return Answers.ofRegression(
-          fit, queries, "true".equals(options.get(Answers.DIAGNOSTICS)));
+      return Answers.ofRegression(fit, queries, "true".equals(options.get(Answers.DIAGNOSTICS)));
     }
     if (model instanceof Detector detector) {
       Outliers outliers = detector.outliers(Answers.points(queries));

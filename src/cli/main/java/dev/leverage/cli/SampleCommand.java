@@ -47,8 +47,6 @@ final class SampleCommand extends ScoringCommand {
     Sample sample = distinct ? scores.sampleDistinct(size, seed) : scores.sample(size, seed);
     Report.line(
         size + " draws with seed " + seed + " gave " + sample.rows().length + " distinct rows");
-    return List.of(
-        chosenRows(table, sample.rows()),
-        Column.of("weight", sample.weights()));
+    return List.of(chosenRows(table, sample.rows()), Column.of("weight", sample.weights()));
   }
 }

@@ -41,14 +41,12 @@ final class SelectCommand extends TableCommand {
   List<Column> results() {
     Kernel kernel = kernel(NU, false);
     Table table = read();
-    Points labelled =
-        given == null ? Points.of(new double[0][]) : pointsOf(given, table);
+    Points labelled = given == null ? Points.of(new double[0][]) : pointsOf(given, table);
     Selection selection =
         engineOptions.compute(
             engine -> engine.select(points(table), labelled, kernel, noise, size));
     report(selection.provenance(), kernel, "; noise " + noise);
     return List.of(
-        chosenRows(table, selection.indices()),
-        Column.of("variance", selection.variances()));
+        chosenRows(table, selection.indices()), Column.of("variance", selection.variances()));
   }
 }

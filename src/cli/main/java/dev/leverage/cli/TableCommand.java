@@ -28,10 +28,7 @@ abstract class TableCommand extends Subcommand {
   static final String FILE_HELP =
       "A table as text, Parquet, NumPy, LIBSVM or ARFF, or - for standard input.";
 
-  @Parameters(
-      index = "0",
-      paramLabel = "FILE",
-      description = FILE_HELP)
+  @Parameters(index = "0", paramLabel = "FILE", description = FILE_HELP)
   private String file = "-";
 
   @Option(

@@ -43,7 +43,9 @@ final class ArffLine {
     return !skip('}');
   }
 
-  /** The next word, without its quotes. A bare ?, which is a missing value, gives the empty text. */
+  /**
+   * The next word, without its quotes. A bare ?, which is a missing value, gives the empty text.
+   */
   String word() {
     if (isAt('\'') || isAt('"')) {
       return quoted(text.charAt(at++));

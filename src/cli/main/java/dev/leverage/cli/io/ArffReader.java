@@ -118,7 +118,8 @@ final class ArffReader {
       throw line.error(
           "the row has %s, but the file declares %s."
               .formatted(
-                  Messages.count(cells.size(), "value"), Messages.count(names.size(), "attribute")));
+                  Messages.count(cells.size(), "value"),
+                  Messages.count(names.size(), "attribute")));
     }
     return cells;
   }

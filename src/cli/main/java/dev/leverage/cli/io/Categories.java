@@ -1,10 +1,12 @@
 package dev.leverage.cli.io;
 
 import dev.leverage.internal.store.SafeText;
+import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -35,9 +37,9 @@ final class Categories {
     }
   }
 
-  /** One program writes 3 and true where another writes 3.0 and True. */
+  /** One program writes 3, true and é where another writes 3.0, True and e with an accent. */
   static String canonical(String cell) {
-    String value = cell.strip();
+    String value = Normalizer.normalize(cell.strip(), Normalizer.Form.NFC);
     if (value.endsWith("0") && WHOLE.matcher(value).matches()) {
       return value.substring(0, value.indexOf('.'));
     }
@@ -83,7 +85,21 @@ final class Categories {
           "warning: %s has another value in every row. If it is an identifier, use --keep instead."
               .formatted(column));
     }
+    warnOfCase(used);
     return used;
+  }
+
+  private void warnOfCase(List<String> used) {
+    Map<String, String> spellings = new HashMap<>();
+    for (String value : used) {
+      String other = spellings.put(value.toLowerCase(Locale.ROOT), value);
+      if (other != null) {
+        file.note(
+            "warning: in %s, %s and %s count as different values."
+                .formatted(column, SafeText.quote(other), SafeText.quote(value)));
+        return;
+      }
+    }
   }
 
   /** The feature that is 1 in the rows with this value. */

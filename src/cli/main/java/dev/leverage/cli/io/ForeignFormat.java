@@ -41,7 +41,8 @@ final class ForeignFormat implements Format {
           other("", "(RDX[23]\n)?X\n\\x00", "an R data file", "Load it in R, and use write.csv."),
           other("SQLite format 3\0", "", "an SQLite database", "Export with sqlite3 -csv -header."),
           other("Obj\1", "", "an Avro file", "Have its source write Parquet or CSV."),
-          other("PARE", "[\\x00-\\xff]{3}\\x00", "encrypted Parquet", "Save it without encryption."),
+          other(
+              "PARE", "[\\x00-\\xff]{3}\\x00", "encrypted Parquet", "Save it without encryption."),
           other("%PDF-", "", "a PDF document", "Get the table as CSV from its source."));
 
   private static Kind other(String magic, String then, String what, String advice) {

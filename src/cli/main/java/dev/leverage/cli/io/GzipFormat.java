@@ -11,6 +11,9 @@ final class GzipFormat implements Format {
   /** Tables shrink to a tenth or so, and a run of one byte to a thousandth. */
   private static final int MAX_RATIO = 100;
 
+  /** Up to this size, any ratio is allowed. */
+  private static final long FREE_BYTES = MemoryBudget.LIMIT / 4;
+
   @Override
   public boolean recognises(Source source, InputFile file) {
     return source.magic.startsWith("\037\213");
@@ -54,10 +57,10 @@ final class GzipFormat implements Format {
 
     @Override
     public int read(byte[] bytes, int offset, int length) throws IOException {
-      if (count > MemoryBudget.LIMIT && count > MAX_RATIO * packed.count) {
+      if (count > FREE_BYTES && count > MAX_RATIO * packed.count) {
         throw file.error(
-            "it unpacks to over %s times its size, and to more than the limit of %s of memory. If that is right, unpack it with gunzip first."
-                .formatted(MAX_RATIO, MemoryBudget.megabytes(MemoryBudget.LIMIT)));
+            "it unpacks to over %s times its size, and to more than the limit of %s for such a file. If that is right, unpack it with gunzip first."
+                .formatted(MAX_RATIO, MemoryBudget.megabytes(FREE_BYTES)));
       }
       try {
         return super.read(bytes, offset, length);

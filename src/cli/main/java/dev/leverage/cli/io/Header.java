@@ -17,8 +17,8 @@ import java.util.stream.IntStream;
  */
 record Header(List<String> names, Source source, long linesAbove, Map<Integer, Kind> kinds) {
   /**
-   * A comment above the data may name the columns, as NumPy's does, or may be prose. LIBSVM has only
-   * indices.
+   * A comment above the data may name the columns, as NumPy's does, or may be prose. LIBSVM has
+   * only indices.
    */
   enum Source {
     NONE,
@@ -37,7 +37,7 @@ record Header(List<String> names, Source source, long linesAbove, Map<Integer, K
   }
 
   static final int MAX_COLUMNS = 100_000;
-  static final String UNREADABLE = "holds neither plain values nor lists of numbers.";
+  static final String UNREADABLE = "is of a type that is not read.";
 
   Header(List<String> names, Source source, long linesAbove) {
     this(names, source, linesAbove, Map.of());
@@ -85,7 +85,7 @@ record Header(List<String> names, Source source, long linesAbove, Map<Integer, K
     String name = names.get(j);
     return j > 0
         && linesAbove == 0
-        && name.endsWith("]")
+        && name.matches("(?s).*\\[\\d+]")
         && names.get(j - 1).startsWith(name.substring(0, name.lastIndexOf('[') + 1));
   }
 
@@ -126,7 +126,10 @@ record Header(List<String> names, Source source, long linesAbove, Map<Integer, K
 
   /** Returns each of these columns once. The name of a list stands for all its elements. */
   int[] findAll(List<String> columns, InputFile file) {
-    return columns.stream().flatMapToInt(column -> expand(column.strip(), file)).distinct().toArray();
+    return columns.stream()
+        .flatMapToInt(column -> expand(column.strip(), file))
+        .distinct()
+        .toArray();
   }
 
   private IntStream expand(String name, InputFile file) {

@@ -24,7 +24,9 @@ public final class Layout {
 
   private Layout() {}
 
-  /** Returns the features' names as the file has them, with "colour=red" for a category, or none. */
+  /**
+   * Returns the features' names as the file has them, with "colour=red" for a category, or none.
+   */
   public static List<String> names(Table table) {
     if (!table.header.named() && table.categories.isEmpty()) {
       return List.of();
@@ -105,7 +107,8 @@ public final class Layout {
     Header.Source source =
         columns.isEmpty()
             ? Header.Source.NONE
-            : Header.Source.valueOf(attributes.getOrDefault(HEADER, "row").toUpperCase(Locale.ROOT));
+            : Header.Source.valueOf(
+                attributes.getOrDefault(HEADER, "row").toUpperCase(Locale.ROOT));
     String[] names = new String[width];
     Arrays.setAll(names, j -> attributes.getOrDefault(NAME + (j + 1), ""));
     Set<Integer> positions = new LinkedHashSet<>();
@@ -114,7 +117,8 @@ public final class Layout {
       int j = sources[k];
       String value = attributes.get(CATEGORY + (k + 1));
       // Only the features of one categorical column share it, and they follow each other.
-      if (!positions.add(j) && (value == null || sources[k - 1] != j || !categories.containsKey(j))) {
+      if (!positions.add(j)
+          && (value == null || sources[k - 1] != j || !categories.containsKey(j))) {
         throw new IllegalArgumentException();
       }
       if (value != null) {

@@ -30,7 +30,9 @@ final class LibsvmFormat implements Format {
         List<String> rest = Arrays.asList(words).subList(1, Math.min(words.length, WORDS_SEEN));
         boolean pairs = !rest.isEmpty() && rest.stream().allMatch(PAIR.asMatchPredicate());
         boolean beyondDoubt = rest.size() > 1 && !rest.stream().allMatch(TIME.asMatchPredicate());
-        if (pairs && (beyondDoubt || (labelled && !belowWords))) {
+        if (pairs
+            && (labelled || PAIR.matcher(words[0]).matches())
+            && (beyondDoubt || (labelled && !belowWords))) {
           return true;
         }
         belowWords |= !labelled;

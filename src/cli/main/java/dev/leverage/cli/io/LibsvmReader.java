@@ -76,7 +76,9 @@ final class LibsvmReader {
       indices[k] = index(pair, colon, line);
       String value = pair.substring(colon + 1);
       values[k] = DecimalParser.parse(value.toCharArray(), 0, value.length(), '.');
-      if (Double.isNaN(values[k]) && !CellSyntax.isMissing(value) && !CellSyntax.isInfinite(value)) {
+      if (Double.isNaN(values[k])
+          && !CellSyntax.isMissing(value)
+          && !CellSyntax.isInfinite(value)) {
         throw file.error(line, "the value in " + SafeText.quote(pair) + " is not a number.");
       }
       first = Math.min(first, indices[k]);

@@ -1,6 +1,8 @@
 package dev.leverage.cli.io;
 
-/** The share of Java's heap that one table may take, so that it is refused before the heap fills. */
+/**
+ * The share of Java's heap that one table may take, so that it is refused before the heap fills.
+ */
 final class MemoryBudget {
   /** Leaves room for the collector's young generation and for the readers' buffers. */
   static final long LIMIT =

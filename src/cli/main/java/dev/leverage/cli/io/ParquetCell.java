@@ -1,5 +1,6 @@
 package dev.leverage.cli.io;
 
+import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
@@ -10,6 +11,7 @@ import java.time.format.DateTimeFormatter;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.io.api.RecordConsumer;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnotation;
 import org.apache.parquet.schema.PrimitiveType;
 
@@ -34,13 +36,20 @@ record ParquetCell(PrimitiveType type, Object value) {
     if (meaning instanceof TimestampLogicalTypeAnnotation stamp) {
       return timestamp((Long) value, stamp);
     }
+    String text = text(meaning == null);
+    return meaning instanceof DecimalLogicalTypeAnnotation
+        ? new BigDecimal(text).toPlainString()
+        : text;
+  }
+
+  private String text(boolean unmarked) {
     return switch (type.getPrimitiveTypeName()) {
       case BOOLEAN -> value.toString();
       case FLOAT, DOUBLE -> Bits.text((Number) value);
       case INT32 -> type.stringifier().stringify((Integer) value);
       case INT64 -> type.stringifier().stringify((Long) value);
       case INT96 -> sparkTimestamp(((Binary) value).toByteBuffer().order(ByteOrder.LITTLE_ENDIAN));
-      default -> bytes((Binary) value, meaning == null);
+      default -> bytes((Binary) value, unmarked);
     };
   }
 

@@ -101,6 +101,10 @@ final class ParquetFile implements Closeable {
             "the codec %s is not read. Save the table with snappy, gzip, zstd or lz4."
                 .formatted(chunk.getCodec().name().toLowerCase(Locale.ROOT)));
       }
+      // Past its last value, a decoder would repeat it.
+      if (chunk.getValueCount() < block.getRowCount()) {
+        throw new IllegalStateException("a column has fewer values than there are rows");
+      }
       if (bytes >= BYTES_AT_ONCE) {
         batches.add(new ArrayList<>());
         bytes = 0;

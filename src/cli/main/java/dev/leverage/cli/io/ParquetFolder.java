@@ -95,6 +95,7 @@ final class ParquetFolder {
   private static String unescape(String text) {
     return text.equals("__HIVE_DEFAULT_PARTITION__")
         ? ""
-        : URLDecoder.decode(text.replaceAll("%(?!\\p{XDigit}{2})", "%25").replace("+", "%2B"), UTF_8);
+        : URLDecoder.decode(
+            text.replaceAll("%(?!\\p{XDigit}{2})", "%25").replace("+", "%2B"), UTF_8);
   }
 }

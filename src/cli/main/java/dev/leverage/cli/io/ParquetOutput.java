@@ -40,7 +40,8 @@ final class ParquetOutput extends WriteSupport<Integer> {
     schema = new MessageType("results", columns.stream().map(ParquetOutput::type).toList());
     text = new boolean[columns.size()];
     for (int j = 0; j < text.length; j++) {
-      text[j] = LogicalTypeAnnotation.stringType().equals(schema.getType(j).getLogicalTypeAnnotation());
+      text[j] =
+          LogicalTypeAnnotation.stringType().equals(schema.getType(j).getLogicalTypeAnnotation());
     }
   }
 

@@ -16,8 +16,8 @@ import java.util.stream.IntStream;
 import org.apache.parquet.column.ColumnReader;
 
 /**
- * Reads Parquet files as one table, in two passes: the first finds its columns and its size, and the
- * second decodes the columns that are used.
+ * Reads Parquet files as one table, in two passes: the first finds its columns and its size, and
+ * the second decodes the columns that are used.
  */
 final class ParquetReader {
   private interface Pass {
@@ -126,7 +126,10 @@ final class ParquetReader {
       // A list in the first group of rows spares reading the others.
       for (int rows : List.of(1, wanted)) {
         if (span.length == 0) {
-          parquet.read(List.of(field), rows, (same, values, first, n) -> measure(span, values, Math.min(n, wanted)));
+          parquet.read(
+              List.of(field),
+              rows,
+              (same, values, first, n) -> measure(span, values, Math.min(n, wanted)));
         }
       }
     }
@@ -190,7 +193,12 @@ final class ParquetReader {
         used,
         end - start,
         (field, values, first, rows) ->
-            copy(field, values, table, (int) (start + first), (int) Math.min(end, start + first + rows)));
+            copy(
+                field,
+                values,
+                table,
+                (int) (start + first),
+                (int) Math.min(end, start + first + rows)));
     part.partition()
         .forEach(
             (name, value) -> {

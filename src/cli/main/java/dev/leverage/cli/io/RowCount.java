@@ -17,8 +17,8 @@ final class RowCount {
   private RowCount() {}
 
   /**
-   * Counts the lines below the header that have a digit and are no comments, or returns 0. A
-   * small file is not worth it.
+   * Counts the lines below the header that have a digit and are no comments, or returns 0. A small
+   * file is not worth it.
    */
   static int of(@Nullable Path path, Header header) throws IOException {
     if (path == null || Files.size(path) < LARGE_BYTES) {

@@ -6,7 +6,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 
-/** The features of the training table, and any columns to keep, in a file of queries or landmarks. */
+/**
+ * The features of the training table, and any columns to keep, in a file of queries or landmarks.
+ */
 record TrainingColumns(Table training, List<String> keep) implements ColumnSelector {
   @Override
   public Table emptyTable(InputFile file) {

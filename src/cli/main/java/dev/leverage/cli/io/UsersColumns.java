@@ -45,7 +45,9 @@ record UsersColumns(
       IntStream.of(kept).forEach(barred::set);
       features.addAll(byDefault(header, barred, categories.keySet(), file));
     } else {
-      IntStream.of(header.findAll(columns, file)).filter(j -> !barred.get(j)).forEach(features::add);
+      IntStream.of(header.findAll(columns, file))
+          .filter(j -> !barred.get(j))
+          .forEach(features::add);
       IntStream.of(categoricals).forEach(features::add);
     }
     if (features.isEmpty()) {

@@ -1,0 +1,197 @@
+package dev.leverage.cli;
+
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.leverage.Detector;
+import dev.leverage.Engine;
+import dev.leverage.ModelInfo;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.zip.GZIPInputStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Kept and categorical columns, and the formats of the output, through whole commands. */
+class ColumnsTest {
+  @TempDir Path folder;
+  private Path table;
+  private Path encoded;
+  private Path queries;
+  private Path model;
+
+  @BeforeEach
+  void writeTables() {
+    table =
+        Cli.file(
+            folder,
+            "t.csv",
+            "id,colour,x,y",
+            "001,red,0.5,1",
+            "002,green,,3",
+            "003,blue,1.5,0",
+            "004,red,4,2",
+            "005,blue,2.25,5");
+    encoded =
+        Cli.file(folder, "e.csv", "b,r,x,y", "0,1,0.5,1", "1,0,1.5,0", "0,1,4,2", "1,0,2.25,5");
+    queries = Cli.file(folder, "q.csv", "y,x,colour,id", "1,1,red,q1", "1,,red,q2", "2,3,pink,q3");
+    model = folder.resolve("m.zip");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "scores",
+        "sample --size 3",
+        "select --size 3",
+        "outliers",
+        "christoffel",
+        "density",
+        "features --landmarks 2",
+        "regress --target y"
+      })
+  void aKeptCellStaysWithItsRow(String command) {
+    Cli run = Cli.run(command, table, "--keep id --drop-missing");
+    assertTrue(run.header().endsWith(",id"));
+    assertEquals(run.cells("row").stream().map(row -> "00" + row).toList(), run.cells("id"));
+    assertEquals(
+        Cli.run(command, table, "--exclude id --drop-missing").out(),
+        run.out().replaceAll(",(id|00\\d)\n", "\n"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"outliers", "christoffel", "features --landmarks 2", "regress --target y"})
+  void aModelRemembersItsCategoriesAndKeepsTheColumnsOfTheQueries(String command) {
+    String keep = "--keep id,colour --drop-missing";
+    Cli at = Cli.run(command, table, keep, "--categorical colour --save", model, "--at", queries);
+    assertEquals(List.of("q1", "q3"), at.cells("id"));
+    assertEquals(List.of("red", "pink"), at.cells("colour"));
+    Cli applied = Cli.run("apply", model, queries, keep).said("warning", "training: 'pink'");
+    Cli byHand =
+        Cli.run(
+            command, encoded, "--at", Cli.file(folder, "h.csv", "b,r,x,y", "0,1,1,1", "0,0,3,2"));
+    String result = at.header().split(",", -1)[1];
+    assertArrayEquals(byHand.column(result), at.column(result), 1e-12);
+    assertArrayEquals(byHand.column(result), applied.column(result), 1e-10);
+    assertEquals(
+        List.of("colour=blue", "colour=red", "x"), ModelInfo.read(model).columns().subList(0, 3));
+  }
+
+  @Test
+  void landmarksAndLabelledRowsHaveCategoriesAndNeedNoKeptColumn() {
+    Path words = Cli.file(folder, "w.csv", "colour,x,y", "red,1,1", "blue,2,4");
+    Path numbers = Cli.file(folder, "n.csv", "b,r,x,y", "0,1,1,1", "1,0,2,4");
+    String options = "--keep id --categorical colour --drop-missing";
+    Map.of("scores --landmarks-file", "score", "select --size 2 --given", "variance")
+        .forEach(
+            (command, result) ->
+                assertArrayEquals(
+                    Cli.run(command, numbers, encoded).column(result),
+                    Cli.run(command, words, table, options).column(result)));
+  }
+
+  @Test
+  void columnsWithoutNamesAreKeptAndEncodedByPosition() {
+    Path plain = Cli.file(folder, "p.csv", "3,0.5", "7,1.5", "3,2.5");
+    double[] own =
+        Cli.run("christoffel", plain, "--categorical 1 --save", model).column("leverage");
+    assertEquals(List.of("column 1=3", "column 1=7", "column 2"), ModelInfo.read(model).columns());
+    Cli applied =
+        Cli.run("apply", model, Cli.file(folder, "i.csv", "a,7.0,1.5", "b,3,2.5"), "--keep 1");
+    assertArrayEquals(new double[] {own[1], own[2]}, applied.column("leverage"), 1e-10);
+    assertEquals(List.of("a", "b"), applied.cells("column 1"));
+    Path three = Cli.file(folder, "3.csv", "1.5,2.5,3.5", "2.5,1.5,0.5");
+    Cli.run("regress", three, "--target 3 --save", model).header();
+    Cli.run("apply", model, three, "--keep 1").failed(2, "Give both files a header");
+  }
+
+  @Test
+  void formulasStayTextAndNamesThatAreTakenGiveWay() {
+    Path file =
+        Cli.file(
+            folder, "f.csv", "x,score", "1,=1+1", "5,-1.5e3", "2,-2+3", "7,@a", "3,\" +b\"", "9,-");
+    Cli run = Cli.run("scores", file, "--keep score").said("written as 'input_score'");
+    assertEquals(List.of("'=1+1", "-1.5e3", "'-2+3", "'@a", "' +b", "-"), run.cells("input_score"));
+  }
+
+  @Test
+  void theTargetMayBeKeptAndQueriesMayBeEmpty() {
+    assertEquals(
+        List.of("1", "0", "2", "5"), Cli.run("regress", encoded, "--target y --keep y").cells("y"));
+    Path none = Cli.file(folder, "none.csv", "b,r,x,name");
+    assertEquals(
+        "row,prediction,name\n",
+        Cli.run("regress", encoded, "--target y --keep name --at", none).out());
+  }
+
+  @Test
+  void whatCannotBeKeptOrEncodedIsRefused() {
+    Cli.run("scores", table, "--keep id -o", folder.resolve("o.npy")).failed(2, "only float64");
+    Cli.run("tune", table, "--keep id").failed(2, "--exclude");
+    Cli.run("christoffel", encoded, "--keep nobody --at", encoded).failed(2, "no column 'nobody'");
+    Cli.run("regress", encoded, "--target y --categorical y").failed(2, "cannot be the target");
+    Cli.run("scores", Cli.file(folder, "gap.csv", "x,c", "1,a", "2,"), "--categorical c")
+        .failed(2, "line 3, column 2 (c): the cell is empty");
+    String[] ids = IntStream.range(0, 1002).mapToObj(i -> "u" + i).toArray(String[]::new);
+    Cli.run("scores", Cli.file(folder, "ids.csv", ids), "--categorical 1")
+        .failed(2, "limit of 1000 different values");
+  }
+
+  @Test
+  void theLabelOfLibsvmIsTheDefaultTarget() {
+    Path sparse = Cli.file(folder, "s", "1 1:0.5 2:3", "-1 1:2 2:1", "1 1:4 2:0.25");
+    Path dense = Cli.file(folder, "d", "y,a,b", "1,0.5,3", "-1,2,1", "1,4,0.25");
+    double[] expected = Cli.run("regress", dense, "--target y").column("prediction");
+    assertArrayEquals(expected, Cli.run("regress", sparse, "--save", model).column("prediction"));
+    assertArrayEquals(expected, Cli.run("apply", model, sparse).column("prediction"), 1e-10);
+    Cli.run("regress", dense).failed(2, "--target");
+  }
+
+  @Test
+  void anOutputsNameDoesNotLie() throws IOException {
+    String csv = Cli.run("scores", encoded).out();
+    for (String name : List.of("o.csv.gz", "o.PARQUET", "o.dat")) {
+      assertEquals(0, Cli.run("scores", encoded, "-o", folder.resolve(name)).status());
+    }
+    try (InputStream in = new GZIPInputStream(Files.newInputStream(folder.resolve("o.csv.gz")))) {
+      assertEquals(csv, new String(in.readAllBytes(), StandardCharsets.UTF_8));
+    }
+    Path parquet = folder.resolve("o.PARQUET");
+    assertTrue(Files.readString(parquet, StandardCharsets.ISO_8859_1).matches("(?s)PAR1.*PAR1"));
+    assertEquals(csv, Files.readString(folder.resolve("o.dat")));
+    assertEquals(
+        Cli.run("scores", folder.resolve("o.dat")).out(), Cli.run("scores", parquet).out());
+    for (String ending : List.of(".xlsx", ".xls", ".npz", ".zip", ".feather", ".arrow")) {
+      Cli.run("scores", encoded, "-o", folder.resolve("o" + ending)).failed(2, ending + " files");
+      assertFalse(Files.exists(folder.resolve("o" + ending)));
+    }
+  }
+
+  @Test
+  void aUsersAttributesAreNotTakenForThoseOfTheCommandLine() {
+    Cli.run("outliers", encoded, "--contamination 0.25 --save", model).header();
+    for (Path saved : List.of(model, Path.of("src/cli/test/resources/models/1/outliers.zip"))) {
+      String shown = Cli.run("inspect", saved).out();
+      assertTrue(shown.contains("\ncontamination: 0.2"), shown);
+      assertFalse(shown.contains("table width") || shown.contains("leverage."), shown);
+    }
+    try (Engine engine = Engine.open();
+        Detector detector = engine.load(model, Detector.class)) {
+      detector.save(model, List.of(), Map.of("contamination", "lead", "feature columns", "all"));
+    }
+    assertEquals(4, Cli.run("apply", model, encoded).cells("score").size());
+    assertTrue(Cli.run("inspect", model).out().contains("attribute contamination: lead"));
+  }
+}
