@@ -93,7 +93,7 @@ def main(older: Path, rows: int) -> None:
         ratio = (whole - least) / (tenth - least)
         row(ending, *seconds, f"{ratio:.1f}", f"{whole / times[0, 2]:.2f}")
     now, before = medians([partial(small_run, LAUNCHER), partial(small_run, older)], STARTS)
-    print(f"\nA small CSV run takes {now:.3f} s, or {now / before:.2f} of the older {before:.3f} s.")
+    print(f"\nA small CSV run takes {now:.3f} s, {now / before:.2f} of the older {before:.3f} s.")
 
 
 if __name__ == "__main__":

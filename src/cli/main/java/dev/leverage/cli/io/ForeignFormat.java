@@ -19,6 +19,9 @@ final class ForeignFormat implements Format {
     }
   }
 
+  /** A few letters may also start a header, but no text has a NUL. */
+  private static final String BINARY = "[^\\x00]*\\x00";
+
   private static final List<Kind> KINDS =
       List.of(
           new Kind("\320\317\021\340", "", "an old Excel file (.xls), " + WORKBOOK),
@@ -29,10 +32,11 @@ final class ForeignFormat implements Format {
           archive("7z\274\257", "", "7-Zip"),
           archive("", ".{257}ustar[ \\x00]{1,2}\\x00?[0\\x00]", "tar"),
           pandas("ARROW1\0", "", "an Arrow or Feather file", "read_feather(FILE)"),
-          pandas("FEA1", "[\\x00-\\x08]", "a Feather file", "read_feather(FILE)"),
-          pandas("ORC", "[\\x00-\\x08\\x0e-\\x1f]", "an ORC file", "read_orc(FILE)"),
+          pandas("FEA1", BINARY, "a Feather file", "read_feather(FILE)"),
+          pandas("ORC", BINARY, "an ORC file", "read_orc(FILE)"),
           pandas("<stata_dta>", "", "a Stata file", "read_stata(FILE)"),
           pandas("$FL", "[23]@", "an SPSS file", "read_spss(FILE)"),
+          pandas("{\"", "[^\"]*\":\\{", "JSON", "read_json(FILE)"),
           pandas("{\"", "", "JSON", "read_json(FILE, lines=True)"),
           pandas("[", "\\s*\\{\\s*\"", "JSON", "read_json(FILE)"),
           other("\200", "[\\x02-\\x05]", "a Python pickle", "Load it, and save the table as CSV."),
@@ -41,8 +45,7 @@ final class ForeignFormat implements Format {
           other("", "(RDX[23]\n)?X\n\\x00", "an R data file", "Load it in R, and use write.csv."),
           other("SQLite format 3\0", "", "an SQLite database", "Export with sqlite3 -csv -header."),
           other("Obj\1", "", "an Avro file", "Have its source write Parquet or CSV."),
-          other(
-              "PARE", "[\\x00-\\xff]{3}\\x00", "encrypted Parquet", "Save it without encryption."),
+          other("PARE", BINARY, "encrypted Parquet", "Save it without encryption."),
           other("%PDF-", "", "a PDF document", "Get the table as CSV from its source."));
 
   private static Kind other(String magic, String then, String what, String advice) {

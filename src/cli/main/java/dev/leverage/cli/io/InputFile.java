@@ -42,7 +42,7 @@ record InputFile(
   }
 
   String notText() {
-    return "this is not %s text: it has NUL bytes. If it is UTF-16, as Excel's Unicode text is, give --encoding UTF-16."
+    return "this is not %s text: it has NUL bytes. If it is UTF-16, as Excel's Unicode text is, give --encoding UTF-16. Otherwise save the table as CSV or Parquet."
         .formatted(encoding);
   }
 

@@ -30,7 +30,7 @@ final class MemoryBudget {
   /** Refuses what is known to come and not to fit. */
   void expect(double bytes, String what) {
     if (taken + bytes > LIMIT) {
-      throw refusal(what + " would take " + megabytes(bytes) + ", which is too large for");
+      throw refusal(what + " would take " + megabytes((long) bytes) + ", which is too large for");
     }
   }
 
@@ -44,7 +44,7 @@ final class MemoryBudget {
             .formatted(name, cause, megabytes(LIMIT)));
   }
 
-  static String megabytes(double bytes) {
+  static String megabytes(long bytes) {
     return Math.round(bytes / 1e6) + " MB";
   }
 }

@@ -26,7 +26,7 @@ final class TabsAsSpaces extends FilterReader {
         closed = c == '"';
         quoted = !closed;
       } else {
-        comment = previous == '\n' || previous == '\r' ? c == '#' : comment;
+        comment = (previous == '\n' || previous == '\r') ? c == '#' : comment;
         quoted = c == '"' && !comment && (previous <= ' ' || closed);
         closed = false;
         buffer[i] = c == '\t' ? ' ' : c;

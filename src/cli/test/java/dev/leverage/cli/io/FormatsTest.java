@@ -236,6 +236,8 @@ class FormatsTest {
             "read_feather",
             "\211HDF\r\n",
             "HDF5",
+            "ORC\n\6\0",
+            "read_orc",
             "{\"x\": 1}\n",
             "JSON",
             "t.csv" + "\0".repeat(252) + "ustar\00000",
