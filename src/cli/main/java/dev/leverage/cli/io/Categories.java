@@ -63,7 +63,7 @@ final class Categories {
           "%s has more than the limit of %s different values for --categorical. If it is an identifier, use --keep or --exclude instead."
               .formatted(column, MAX_VALUES));
     }
-    file.memory().take(MemoryBudget.BYTES_PER_TEXT + (long) value.length());
+    file.memory().take(HeapBudget.BYTES_PER_TEXT + (long) value.length());
     codes.put(value, values.size());
     values.add(value);
     return values.size() - 1;

@@ -34,11 +34,11 @@ final class ColumnBuffer {
   /** The rows to allocate at once, or 0 if their number is unknown. */
   int expected;
 
-  private final MemoryBudget memory;
+  private final HeapBudget memory;
   private final List<double[]> chunks = new ArrayList<>(0);
   private double[] head = NONE;
 
-  ColumnBuffer(boolean required, MemoryBudget memory) {
+  ColumnBuffer(boolean required, HeapBudget memory) {
     this.required = required;
     this.memory = memory;
   }

@@ -12,7 +12,7 @@ final class GzipFormat implements Format {
   private static final int MAX_RATIO = 100;
 
   /** Up to this size, any ratio is allowed. */
-  private static final long FREE_BYTES = MemoryBudget.LIMIT / 4;
+  private static final long FREE_BYTES = HeapBudget.LIMIT / 4;
 
   @Override
   public boolean recognises(Source source, InputFile file) {
@@ -60,7 +60,7 @@ final class GzipFormat implements Format {
       if (count > FREE_BYTES && count > MAX_RATIO * packed.count) {
         throw file.error(
             "it unpacks to over %s times its size, and to more than the limit of %s for such a file. If that is right, unpack it with gunzip first."
-                .formatted(MAX_RATIO, MemoryBudget.megabytes(FREE_BYTES)));
+                .formatted(MAX_RATIO, HeapBudget.megabytes(FREE_BYTES)));
       }
       try {
         return super.read(bytes, offset, length);

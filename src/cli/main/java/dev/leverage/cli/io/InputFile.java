@@ -24,7 +24,7 @@ record InputFile(
     @Nullable Integer maxRows,
     boolean dropMissing,
     String prefix,
-    MemoryBudget memory,
+    HeapBudget memory,
     Consumer<String> notes) {
 
   /** How many to read of the rows that a file says it has. */

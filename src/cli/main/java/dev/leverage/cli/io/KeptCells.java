@@ -8,16 +8,16 @@ import org.jspecify.annotations.Nullable;
 /** A column that is copied to the output, as it is read. */
 final class KeptCells {
   private final String name;
-  private final MemoryBudget memory;
+  private final HeapBudget memory;
   private final List<@Nullable Object> cells = new ArrayList<>();
 
-  KeptCells(String name, MemoryBudget memory) {
+  KeptCells(String name, HeapBudget memory) {
     this.name = name;
     this.memory = memory;
   }
 
   void add(@Nullable Object cell) {
-    memory.take(MemoryBudget.BYTES_PER_TEXT + (cell instanceof String text ? text.length() : 0L));
+    memory.take(HeapBudget.BYTES_PER_TEXT + (cell instanceof String text ? text.length() : 0L));
     cells.add(cell);
   }
 

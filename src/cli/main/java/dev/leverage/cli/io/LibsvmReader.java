@@ -69,7 +69,7 @@ final class LibsvmReader {
     }
     int[] indices = new int[words.length - from];
     double[] values = new double[indices.length];
-    file.memory().take(2L * MemoryBudget.BYTES_PER_TEXT + label.length() + 12L * indices.length);
+    file.memory().take(2L * HeapBudget.BYTES_PER_TEXT + label.length() + 12L * indices.length);
     for (int k = 0; k < indices.length; k++) {
       String pair = words[from + k];
       int colon = pair.indexOf(':');

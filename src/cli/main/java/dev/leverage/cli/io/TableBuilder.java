@@ -76,7 +76,7 @@ final class TableBuilder {
   /** Takes the number of rows that the file states, and refuses a table that would not fit. */
   void expect(int rows) {
     long numeric = Arrays.stream(columns).filter(Objects::nonNull).count();
-    expect(rows, numeric, (double) MemoryBudget.BYTES_PER_TEXT * rows * choice.kept().length);
+    expect(rows, numeric, (double) HeapBudget.BYTES_PER_TEXT * rows * choice.kept().length);
     guess(rows);
   }
 

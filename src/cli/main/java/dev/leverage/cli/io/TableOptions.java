@@ -234,7 +234,7 @@ public final class TableOptions {
         rows,
         dropMissing,
         prefix,
-        new MemoryBudget(name),
+        new HeapBudget(name),
         notes);
   }
 

@@ -3,7 +3,7 @@ package dev.leverage.cli.io;
 /**
  * The share of Java's heap that one table may take, so that it is refused before the heap fills.
  */
-final class MemoryBudget {
+final class HeapBudget {
   /** Leaves room for the collector's young generation and for the readers' buffers. */
   static final long LIMIT =
       Runtime.getRuntime().maxMemory() - Math.min(Runtime.getRuntime().maxMemory() / 4, 64 << 20);
@@ -15,7 +15,7 @@ final class MemoryBudget {
   private long taken;
 
   /** Starts the account of the file with this name. */
-  MemoryBudget(String name) {
+  HeapBudget(String name) {
     this.name = name;
   }
 
