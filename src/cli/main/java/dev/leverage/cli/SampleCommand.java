@@ -5,7 +5,6 @@ import dev.leverage.Sample;
 import dev.leverage.Scores;
 import dev.leverage.cli.io.Column;
 import dev.leverage.cli.io.Table;
-import java.util.Arrays;
 import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -48,8 +47,6 @@ final class SampleCommand extends ScoringCommand {
     Sample sample = distinct ? scores.sampleDistinct(size, seed) : scores.sample(size, seed);
     Report.line(
         size + " draws with seed " + seed + " gave " + sample.rows().length + " distinct rows");
-    return List.of(
-        Column.of("row", Arrays.stream(sample.rows()).mapToLong(table::rowNumber).toArray()),
-        Column.of("weight", sample.weights()));
+    return List.of(chosenRows(table, sample.rows()), Column.of("weight", sample.weights()));
   }
 }
