@@ -202,12 +202,14 @@ class LeverageOutlierDetector(OutlierMixin, Estimator):  # type: ignore[misc]
         return super()._holding(model, *earlier) | {"lam_": float(model.lambda_())}
 
     def _attributes(self) -> dict[str, str]:
-        return {"contamination": repr(self.offset_)}
+        return {"leverage.contamination": repr(self.offset_)}
 
     @classmethod
     def _parameters(
         cls, model: Java, settings: Mapping[str, str], attributes: Mapping[str, str]
     ) -> dict[str, Any]:
-        share = float(attributes["contamination"]) if "contamination" in attributes else "auto"
+        # The command line's first models have the key without its prefix.
+        saved = attributes.get("leverage.contamination", attributes.get("contamination"))
+        share = "auto" if saved is None else float(saved)
         own = {"novelty": True, "contamination": share}
         return super()._parameters(model, settings, attributes) | own

@@ -27,7 +27,8 @@ public sealed interface Model extends AutoCloseable permits Regression, Fit, Det
    *
    * @param file where to write it
    * @param columns a name for each coordinate, or none. The command line matches columns by them
-   * @param attributes any text to keep with the model, which {@link ModelInfo} gives back
+   * @param attributes any text to keep with the model, which {@link ModelInfo} gives back. Keys
+   *     that start with {@code leverage.} belong to the command line
    * @throws IllegalArgumentException if the file cannot be created
    * @throws java.io.UncheckedIOException if writing fails
    */

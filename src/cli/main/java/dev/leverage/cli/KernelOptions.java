@@ -67,6 +67,11 @@ final class KernelOptions {
     return family == Family.LINEAR;
   }
 
+  /** Whether the kernel can measure the columns in their standard deviations. */
+  boolean canStandardize() {
+    return !isPolynomial() && !isPrecomputed();
+  }
+
   /** Whether the kernel has length scales of which the options say nothing. */
   boolean leavesScalesOpen() {
     return lengthScale == null && !isLinear() && !isPrecomputed() && !isPolynomial();

@@ -70,7 +70,7 @@ final class OutliersCommand extends TableCommand {
         ownUnits
                 || standardize
                 || whiten
-                || kernelOptions.isPolynomial()
+                || !kernelOptions.canStandardize()
                 || kernelOptions.isLinear()
             ? given
             : given.robustlyStandardized();

@@ -79,13 +79,17 @@ final class RegressCommand extends TableCommand {
 
   @Override
   List<Column> results() {
-    standardize |= auto && !kernelOptions.isPolynomial();
+    standardize |= auto && kernelOptions.canStandardize();
     ridgeOptions.intercept |= auto;
     Kernel asked = kernel(NU, ridgeOptions.intercept);
     double usual = lambda(lambda);
     if (diagnostics && ridgeOptions.landmarks != null && (at != null || saveOption.isGiven())) {
       throw new IllegalArgumentException(
           "with --landmarks, --diagnostics has no standard deviation at new rows, where it would be far too small: use --method approximate alone");
+    }
+    if (diagnostics && kernelOptions.isPrecomputed() && (at != null || saveOption.isGiven())) {
+      throw new IllegalArgumentException(
+          "with a precomputed kernel, --diagnostics has no standard deviation at new rows, which lack their kernel value with themselves");
     }
     Regression.Options all =
         ridgeOptions.options(auto ? Method.automatic() : Method.exact(), kernelOptions, seed);

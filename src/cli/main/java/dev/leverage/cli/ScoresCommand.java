@@ -23,10 +23,11 @@ final class ScoresCommand extends ScoringCommand {
 
   @Override
   void check() {
-    if (saveOption.isGiven() && (tolerance != null || kernelOptions.isLinear())) {
+    if (saveOption.isGiven()
+        && (tolerance != null || kernelOptions.isLinear() || kernelOptions.isPrecomputed())) {
       throw new IllegalArgumentException(
           "--save saves the model of christoffel, which has no "
-              + (tolerance != null ? "--tolerance" : "linear kernel"));
+              + (tolerance != null ? "--tolerance" : "linear or precomputed kernel"));
     }
     saveOption.check();
     plotOption.check();

@@ -10,6 +10,7 @@ import dev.leverage.cli.io.Column;
 import dev.leverage.cli.io.Output;
 import dev.leverage.cli.io.Table;
 import dev.leverage.cli.io.TableOptions;
+import dev.leverage.internal.store.SafeText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -42,6 +43,12 @@ abstract class TableCommand extends Subcommand {
       order = 103,
       description = "Measure distances by the columns' full covariance, for correlated ones.")
   boolean whiten;
+
+  @Option(
+      names = "--normalize",
+      order = 103,
+      description = "Scale each row to length 1 first, as suits embeddings.")
+  private boolean normalize;
 
   @Option(
       names = "--weights",
@@ -90,7 +97,8 @@ abstract class TableCommand extends Subcommand {
 
   /** The kernel that the options name. */
   final Kernel kernel(double usualNu, boolean intercept) {
-    Kernel kernel = kernelOptions.kernel(usualNu, intercept);
+    Kernel plain = kernelOptions.kernel(usualNu, intercept);
+    Kernel kernel = normalize ? plain.normalized() : plain;
     // Whitening standardises too.
     return whiten ? kernel.whitened() : standardize ? kernel.standardized() : kernel;
   }
@@ -135,6 +143,23 @@ abstract class TableCommand extends Subcommand {
     Table table = tableOptions.read(file, columns, at() == null, Report::line);
     kept = table.kept();
     featureNames = table.featureNames();
+    return withDirections(table, file);
+  }
+
+  /** The library would refuse a row of zeros too, but knows neither files nor dropped rows. */
+  private Table withDirections(Table table, String name) {
+    double[][] columns = table.features();
+    for (int i = 0; normalize && i < table.rows(); i++) {
+      int c = 0;
+      while (c < columns.length && columns[c][i] == 0) {
+        c++;
+      }
+      if (c == columns.length) {
+        throw new IllegalArgumentException(
+            "%s: row %d is all zeros, so --normalize cannot scale it to length 1"
+                .formatted(SafeText.path(name), table.rowNumber(i)));
+      }
+    }
     return table;
   }
 
@@ -170,14 +195,18 @@ abstract class TableCommand extends Subcommand {
   /** The table of queries, which is the input itself where no file is named. */
   final Table queries(Table training) {
     String at = at();
-    Table queries = at == null ? training : tableOptions.readQueries(at, training, Report::line);
+    Table queries =
+        at == null
+            ? training
+            : withDirections(tableOptions.readQueries(at, training, Report::line), at);
     kept = queries.kept();
     return queries;
   }
 
   /** The points of a further file, such as one of landmarks. */
   final Points pointsOf(String other, Table training) {
-    return Answers.points(tableOptions.readPoints(other, training, Report::line));
+    return Answers.points(
+        withDirections(tableOptions.readPoints(other, training, Report::line), other));
   }
 
   /** The column "row" of an output that has only these rows. The kept columns follow suit. */
