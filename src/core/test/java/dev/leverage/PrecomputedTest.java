@@ -109,6 +109,40 @@ class PrecomputedTest extends OnBackend {
   }
 
   @Test
+  void aRowThatDwarfsTheOthersCostsThemNoDigits() {
+    // Scaling a row and its column by s is the same as giving it the weight s^2.
+    ToDoubleBiFunction<double[], double[]> uneven =
+        (a, b) ->
+            (Arrays.equals(a, X[3]) ? 1e7 : 1) * (Arrays.equals(b, X[3]) ? 1e7 : 1) * laplace(a, b);
+    double[] weights =
+        IntStream.range(0, X.length).mapToDouble(i -> (i == 3 ? 1e14 : 1) / X.length).toArray();
+    Scores scores = engine.scores(table(X, X, uneven), GIVEN, 0.01);
+    assertClose(
+        engine.scores(Points.of(X).withWeights(weights), Kernel.laplace(1), 0.01).values(),
+        scores.values(),
+        1e-11);
+    assertEquals(List.of(), scores.provenance().warnings());
+    Regression fit = engine.regress(table(X, X, uneven), Y, GIVEN, 0.01);
+    assertArrayEquals(fit.fitted(), fit.predict(table(X, X, uneven)), 1e-6);
+  }
+
+  @Test
+  void aRowOfRoundingErrorsIsNamed() {
+    String advice = "Row 2 is so small that it may hold only rounding errors";
+    assertRefused(() -> scores(new double[] {1, 0}, new double[] {0, -1e-17}), advice);
+    assertRefused(() -> scores(new double[] {1, 1e-17}, new double[] {2e-17, 1e-32}), advice);
+    assertRefused(() -> scores(new double[] {1, 1e-15}, new double[] {1e-15, 1e-32}), advice);
+    assertRefused(
+        () ->
+            scores(
+                new double[] {1, 9e-17, 0},
+                new double[] {9e-17, 1e-32, 9e-17},
+                new double[] {0, 9e-17, 1}),
+        "eigenvalue",
+        advice);
+  }
+
+  @Test
   void aRegressionPredictsFromRowsOfKernelValuesAndIsSaved() {
     Regression.Options options = Regression.Options.defaults().withIntercept();
     Regression plain =

@@ -17,6 +17,9 @@ public final class GivenMatrix implements KernelEntries {
   /** The relative error that an entry may have from float32, or from text with six digits. */
   public static final double ROUNDING = 1e-5;
 
+  /** A diagonal entry below this share of the largest may be a 0 that float64 has blurred. */
+  private static final double BLURRED_ZERO = 1e-14;
+
   /** The side of the blocks that are asked for. */
   private static final int SIDE = 256;
 
@@ -35,12 +38,15 @@ public final class GivenMatrix implements KernelEntries {
     diagonal = new double[n];
     for (int i = 0; i < n; i++) {
       diagonal[i] = block(new int[] {i}, new int[] {i})[0][0];
-      if (diagonal[i] < 0) {
-        throw indefinite(describe(i, i, diagonal[i]) + ", which is negative");
-      }
     }
     double most = Arrays.stream(diagonal).max().orElse(0);
     largest = most > 0 ? most : 1;
+    for (int i = 0; i < n; i++) {
+      if (diagonal[i] < 0) {
+        throw indefinite(
+            describe(i, i, diagonal[i]) + ", which is negative" + advice(IntStream.of(i)));
+      }
+    }
     factors = new double[n];
     Arrays.fill(factors, 1 / Math.sqrt(largest));
     correlation = false;
@@ -165,7 +171,8 @@ public final class GivenMatrix implements KernelEntries {
           "the kernel matrix is not symmetric: "
               + describe(i, j, entry)
               + ", but "
-              + describe(j, i, mirror));
+              + describe(j, i, mirror)
+              + advice(IntStream.of(i, j)));
     }
     if (Math.abs(entry) > (1 + 2 * ROUNDING) * bound) {
       throw indefinite(
@@ -176,8 +183,22 @@ public final class GivenMatrix implements KernelEntries {
               + diagonal[j]
               + (bound == 0
                   ? ". A matrix of distances or of a graph's edges is not a kernel matrix"
-                  : ""));
+                  : advice(IntStream.of(i, j))));
     }
+  }
+
+  /**
+   * What to add to a refusal, if one of the rows behind it may hold nothing but rounding errors.
+   */
+  public String advice(IntStream rows) {
+    return rows.filter(i -> diagonal[i] != 0 && Math.abs(diagonal[i]) < BLURRED_ZERO * largest)
+        .mapToObj(
+            i ->
+                ". Row "
+                    + (i + 1)
+                    + " is so small that it may hold only rounding errors: if so, set that row and column to 0")
+        .findFirst()
+        .orElse("");
   }
 
   /** The refusal of a matrix that has a negative eigenvalue. */

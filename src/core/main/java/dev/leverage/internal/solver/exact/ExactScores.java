@@ -46,7 +46,7 @@ final class ExactScores {
       // h_i = (K_ii - sum_{k<i} L_ik^2) / L_ii^2 - mu sum_{j>i} W_ji^2, and 1 - h_i = mu |W e_i|^2
       hat.set(
           i, (own - left.applyAsDouble(i)) / pivot - problem.mu() * tail, problem.mu() * inverse);
-      largestInverse = Math.max(largestInverse, a * a * inverse);
+      largestInverse = Math.max(largestInverse, Factor.exposure(problem, i) * inverse);
       if (own * inverse > Double.MIN_NORMAL) {
         cancellation = Math.max(cancellation, own * inverse / hat.scores()[i]);
       }

@@ -6,7 +6,6 @@ import dev.leverage.internal.backend.Limits;
 import dev.leverage.internal.backend.Matrix;
 import dev.leverage.internal.backend.Part;
 import dev.leverage.internal.backend.Precision;
-import dev.leverage.internal.kernel.PointSet;
 import dev.leverage.internal.runtime.Job;
 import dev.leverage.internal.solver.Problem;
 import java.util.stream.IntStream;
@@ -89,13 +88,21 @@ public final class Factor {
 
   /** The relative error that rounding causes, eps |K| |A^-1|, with 1 / L_ii^2 for the last norm. */
   double roundingError() {
-    PointSet set = problem.points();
     double inverse =
         IntStream.range(0, problem.size())
-            .mapToDouble(i -> set.amplitude(i) / triangle.pivot(i))
+            .mapToDouble(i -> exposure(problem, i) / triangle.pivot(i) / triangle.pivot(i))
             .max()
             .orElseThrow();
-    return Problem.EPSILON * set.trace() * inverse * inverse;
+    return Problem.EPSILON * problem.points().trace() * inverse;
+  }
+
+  /**
+   * The size of the entries whose rounding reaches row i. Cholesky rounds each entry in proportion
+   * to the roots of its two diagonal entries, so a small row of a given matrix keeps its digits.
+   */
+  static double exposure(Problem problem, int i) {
+    double a = problem.points().amplitude(i);
+    return a * a * Math.sqrt(problem.entries().diagonal(problem.points(), i));
   }
 
   public TiledTriangle triangle() {

@@ -5,6 +5,7 @@ import dev.leverage.internal.kernel.GivenMatrix;
 import dev.leverage.internal.runtime.Job;
 import dev.leverage.internal.solver.Problem;
 import java.util.Locale;
+import java.util.stream.IntStream;
 
 /**
  * Checks a given matrix. K + mu I can have a Cholesky factor although K has a negative eigenvalue,
@@ -36,7 +37,8 @@ public final class Semidefiniteness {
       throw GivenMatrix.indefinite(
           "scaled to a diagonal of ones, it has an eigenvalue below "
               + bound
-              + ", which is more than rounding");
+              + ", which is more than rounding"
+              + matrix.advice(IntStream.range(0, n)));
     }
     job.log()
         .warn(
