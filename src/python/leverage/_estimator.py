@@ -55,7 +55,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         """
         check_is_fitted(self)
         columns = [str(name) for name in getattr(self, "feature_names_in_", [])]
-        attributes = self._attributes()
+        attributes = getattr(self, "_loaded_attributes_", {}) | self._attributes()
         call(lambda: _model.save(self._model.get(self._engine), path, columns, attributes))
 
     @classmethod
@@ -76,10 +76,11 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
                     f"the kind '{cls._KIND}'"
                 )
             model = _model.load(loaded._engine(), path)
-            settings = _text(info.settings())
+            settings, attributes = _text(info.settings()), _text(info.attributes())
             loaded.set_params(**_kernel_parameters(info.kernel(), settings))
-            loaded.set_params(**cls._parameters(model, settings, _text(info.attributes())))
+            loaded.set_params(**cls._parameters(model, settings, attributes))
             fitted = loaded._holding(model) | {"n_features_in_": int(info.dimension())}
+            fitted["_loaded_attributes_"] = attributes  # such as the command line's categories
             if names := [str(name) for name in info.columns()]:
                 fitted["feature_names_in_"] = np.array(names, dtype=object)
             return fitted

@@ -12,6 +12,10 @@ Unchecked: TypeAlias = Any
 """What the user gave. It may come from pandas, which the package does not import."""
 
 
+class NotNumbers(ValueError, TypeError):
+    """Bad input, for which scikit-learn's checks expect a TypeError."""
+
+
 def table(values: ArrayLike, *, line: bool = False) -> Array:
     """Finite rows. With `line`, a vector is one column."""
     array = _real(values, "X", ensure_2d=not line)
@@ -65,6 +69,10 @@ def _real(values: Unchecked, name: str, *, ensure_2d: bool) -> Array:
         if values.ndim == 0:
             raise ValueError(f"{name} must be an array, not {values.item()!r}")
         _require_real(values, name)
+        try:
+            values = values.astype(np.float64, copy=False)
+        except TypeError as error:
+            raise NotNumbers(f"{name} holds something other than numbers: {error}") from None
     array: Array = check_array(
         values, dtype=np.float64, ensure_all_finite=False, ensure_2d=ensure_2d, input_name=name
     )

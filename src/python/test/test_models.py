@@ -3,6 +3,7 @@ import gc
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from leverage import LeverageDensity, LeverageNystroem, LeverageOutlierDetector, LeverageRidge
 from numpy.testing import assert_allclose, assert_array_equal
@@ -80,6 +81,21 @@ def test_a_model_from_the_command_line(tmp_path):
     loaded = LeverageRidge.load(tmp_path / "m.zip")
     assert_allclose(loaded.predict(X), table.prediction, 1e-10)
     assert_allclose(clone(loaded).fit(X, Y).coef_, loaded.coef_, 1e-10)
+
+
+def test_saving_again_keeps_what_the_command_line_remembers(tmp_path):
+    data, first, second = (tmp_path / name for name in ("x.csv", "first.zip", "second.zip"))
+    table = X.assign(colour=np.where(X.b > 0, "red", "blue"))
+    table.assign(y=Y).to_csv(data, index=False)
+    options = "--target", "y", "--categorical", "colour", "--diagnostics", "--save", first
+    expected = command("regress", data, "--at", data, *options)
+    loaded = LeverageRidge.load(first)
+    encoded = pd.get_dummies(table, prefix_sep="=")[loaded.feature_names_in_]
+    assert_allclose(loaded.predict(encoded), expected.prediction, 1e-10)
+    pickle.loads(pickle.dumps(loaded)).save(second)
+    assert_allclose(command("apply", second, data), expected, 1e-10)
+    loaded.set_params(length_scale=None).fit(X, Y).save(second)
+    assert_allclose(command("apply", second, data).prediction, loaded.predict(X), 1e-10)
 
 
 def test_an_approximate_model_keeps_its_stated_error_and_deviations(tmp_path):

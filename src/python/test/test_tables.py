@@ -114,3 +114,9 @@ def test_a_fit_does_not_see_later_changes_to_the_array():
     before = model.predict(X)
     x[:] = 0
     assert_array_equal(model.predict(X), before)
+
+
+@pytest.mark.parametrize("cell", [pd.Timestamp("2020-01-01"), pd.NA])
+def test_an_array_from_a_mixed_frame_is_bad_input(cell):
+    with pytest.raises(ValueError, match="X holds something other than numbers"):
+        leverage.scores(np.array([[1.0, cell], [2.0, 3.0]], dtype=object))
