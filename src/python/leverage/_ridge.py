@@ -6,6 +6,7 @@ from typing import Any, Literal, overload
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
+from sklearn.utils import Tags
 
 from . import _settings, _tables, _transfer
 from ._calls import call
@@ -26,7 +27,8 @@ class LeverageRidge(RegressorMixin, Estimator):  # type: ignore[misc]
     auto : bool
         Standardises, fits an intercept, and chooses `lam` and a length scale for each column by
         the marginal likelihood. A `scaling`, `lam` or `length_scale` that is given stays.
-    kernel : {"matern", "laplace", "gaussian", "linear"}
+    kernel : {"matern", "laplace", "gaussian", "linear", "precomputed"}
+        With "precomputed", each row of X holds kernel values with the fitted objects.
     lam : float or None
         The regularisation, which is the `alpha` of `KernelRidge` divided by the number of rows.
         Without `auto`, None stands for 0.001, and for 0 with the linear kernel.
@@ -109,16 +111,22 @@ class LeverageRidge(RegressorMixin, Estimator):  # type: ignore[misc]
 
         return self._query(X, ask)
 
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = self.kernel == "precomputed"  # so that a split cuts columns too
+        return tags
+
     def _regress(self, rows: Array, targets: Array, weights: Array | None) -> Fitted:
         auto = _settings.flag("auto", self.auto)
         intercept = _settings.flag("fit_intercept", self.fit_intercept) or auto
+        standardizes = auto and self.scaling is None and self.kernel != "precomputed"
         kernel = _settings.kernel(
             self.kernel,
             self.nu,
             self.length_scale,
-            "standard" if auto and self.scaling is None else self.scaling,
+            "standard" if standardizes else self.scaling,
             self.normalize,
-            allowed=(*_settings.STATIONARY, "linear"),
+            allowed=(*_settings.STATIONARY, "linear", "precomputed"),
             intercept=intercept,
         )
         seed = _settings.seed(self.random_state)
@@ -134,7 +142,7 @@ class LeverageRidge(RegressorMixin, Estimator):  # type: ignore[misc]
             chosen = engine.hyperparameters(points, y, kernel, _settings.open_lam(self.lam), seed)
             model = engine.regress(points, y, chosen.kernel(), chosen.lambda_(), options)
             return self._holding(model, chosen)
-        takes_median = self.kernel != "linear" and self.length_scale is None
+        takes_median = self.kernel in _settings.STATIONARY and self.length_scale is None
         if weights is not None and takes_median and self.scaling is None:
             kernel = _with_weighted_median(engine, kernel, rows, weights)
         return self._holding(engine.regress(points, y, kernel, lam, options))

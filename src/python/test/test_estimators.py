@@ -14,6 +14,7 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import Matern
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import cross_val_predict
 from support import command, frame, hat, normal, target
 
 X, Z = normal(200, 3), normal(30, 3, seed=1)
@@ -145,3 +146,12 @@ def test_a_query_can_warn():
     model = LeverageDensity(length_scale=0.01, lam=1e-9).fit(X)
     with pytest.warns(LeverageWarning, match="lambda"):
         model.score_samples(X)
+
+
+def test_a_precomputed_regression_is_split_as_kernel_ridge_is():
+    x = np.random.default_rng(0).standard_normal((60, 2))
+    k, y = (1 + x @ x.T) ** 2, np.sin(x[:, 0])
+    ours = cross_val_predict(LeverageRidge(kernel="precomputed", lam=0.01), k, y, cv=3)
+    theirs = cross_val_predict(KernelRidge(kernel="precomputed", alpha=40 * 0.01), k, y, cv=3)
+    assert_allclose(ours, theirs, rtol=1e-9)
+    assert LeverageRidge(kernel="precomputed", auto=True).fit(k, y).score(k, y) > 0.5

@@ -40,11 +40,12 @@ public final class Devices {
       task.accept(job.devices().size() == 1 ? job : job.on(0, () -> false), 0);
       return;
     }
-    job.log().note("the work that divides was shared among " + count + " devices");
+
     AtomicReference<Throwable> failure = new AtomicReference<>();
     IntConsumer guarded =
         k -> {
           Job device = job.on(k, () -> failure.get() != null);
+          device.log().note("the work that divides was shared among " + count + " devices");
           try {
             task.accept(device, k);
           } catch (RuntimeException | Error e) {

@@ -3,6 +3,7 @@ package dev.leverage.internal.solver;
 import dev.leverage.internal.backend.Backend;
 import dev.leverage.internal.backend.Dense;
 import dev.leverage.internal.backend.Matrix;
+import dev.leverage.internal.kernel.GivenMatrix;
 import dev.leverage.internal.kernel.KernelEntries;
 import dev.leverage.internal.kernel.KernelFunction;
 import dev.leverage.internal.kernel.PointSet;
@@ -73,7 +74,9 @@ public record Problem(PointSet points, KernelEntries entries, double mu, double 
     return new IllegalArgumentException(
         "lambda = "
             + lambda
-            + " is too small for these points: the regularised kernel matrix is singular to working precision, so no digit would be right. Use a larger lambda");
+            + " is too small for these points: the regularised kernel matrix is singular to working precision"
+            + (entries instanceof GivenMatrix ? ", or to the rounding of its own entries" : "")
+            + ", so no digit would be right. Use a larger lambda");
   }
 
   /**
