@@ -143,6 +143,11 @@ abstract class TableCommand extends Subcommand {
     Table table = tableOptions.read(file, columns, at() == null, Report::line);
     kept = table.kept();
     featureNames = table.featureNames();
+    if (kernelOptions.isPrecomputed() && table.rows() < featureNames.size()) {
+      throw new IllegalArgumentException(
+          "%s: a precomputed kernel matrix must be square, but this one has %d rows and %d columns. Give --exclude for each column that is no part of it, or whose row was dropped"
+              .formatted(SafeText.path(file), table.rows(), featureNames.size()));
+    }
     return withDirections(table, file);
   }
 

@@ -194,4 +194,41 @@ class ColumnsTest {
     assertEquals(4, Cli.run("apply", model, encoded).cells("score").size());
     assertTrue(Cli.run("inspect", model).out().contains("attribute contamination: lead"));
   }
+
+  @Test
+  void theNoteCountsEachValueAsAFeature() {
+    Cli.run("scores", table, "--categorical colour --columns y").said("5 rows, 4 features");
+  }
+
+  @Test
+  void aRowThatLooksLikeACommentIsNotLostInSilence() {
+    Path posts = Cli.file(folder, "p.csv", "text,x", "# Title,1.5", "#tag,2", "\"# End\",4");
+    Cli run = Cli.run("scores", posts, "--keep text").said("warning: line 2 is skipped");
+    assertEquals(List.of("#tag", "# End"), run.cells("text"));
+  }
+
+  @Test
+  void aTableOfCategoriesAloneKeepsAllItsRows() {
+    Path words =
+        Cli.file(folder, "w.csv", "kind,note", "size 10,a", "#f00,b", "red,", "age 3 up,c", "red,");
+    assertEquals(
+        List.of("a", "b", "", "c", ""),
+        Cli.run("scores", words, "--categorical kind --keep note").cells("note"));
+  }
+
+  @Test
+  void aFirstRowOfCategoriesIsNotTakenForAHeader() {
+    Path words = Cli.file(folder, "w.csv", "x,p", "b,n", "x,a");
+    Cli.run("scores", words, "--categorical 1,2").failed(2, "line 1", "line 3", "--header no");
+    assertEquals(3, Cli.run("scores", words, "--categorical 1,2 --header no").cells("row").size());
+  }
+
+  @Test
+  void aDroppedRowOfAKernelMatrixNeedsItsColumnExcluded() {
+    Path matrix = Cli.file(folder, "k.csv", "a,b,c,y", "2,1,0,1", "1,2,1,", "0,1,2,3");
+    String options = "--kernel precomputed --target y --drop-missing";
+    Cli.run("regress", matrix, options).failed(2, "must be square", "--exclude");
+    assertEquals(
+        List.of("1", "3"), Cli.run("regress", matrix, options, "--exclude b").cells("row"));
+  }
 }

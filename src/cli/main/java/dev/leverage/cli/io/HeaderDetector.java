@@ -33,6 +33,9 @@ final class HeaderDetector {
     int clean = preview.firstCleanRow();
     int names = namesRow(clean);
     if (names >= 0) {
+      if (preview.data.isEmpty()) {
+        refuseValuesAsNames(names);
+      }
       return header(names);
     }
     int first = 0;
@@ -69,6 +72,22 @@ final class HeaderDetector {
       return new Header(names(row), Header.Source.ROW, row.line());
     }
     return Header.unnamed(width, above);
+  }
+
+  /** In a table of categories alone, only a value that comes again tells a row from a header. */
+  private void refuseValuesAsNames(int index) {
+    Row names = rows.get(index);
+    for (Row row : rows.subList(index + 1, rows.size())) {
+      for (int j = 0; j < Math.min(names.used(), row.used()); j++) {
+        if (names.isWord(j) && names.cell(j).equals(row.cell(j))) {
+          throw file.error(
+              names.line(),
+              j,
+              "%s may be the column's name, but it is also a value in line %s. %s"
+                  .formatted(SafeText.quote(names.cell(j)), row.line(), choices(names)));
+        }
+      }
+    }
   }
 
   /** The last row of names above the data, since a title may split like a header, or -1. */

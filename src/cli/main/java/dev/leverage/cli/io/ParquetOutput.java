@@ -16,6 +16,7 @@ import org.apache.parquet.io.PositionOutputStream;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.io.api.RecordConsumer;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.IntervalLogicalTypeAnnotation;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
@@ -69,7 +70,10 @@ final class ParquetOutput extends WriteSupport<Integer> {
     };
   }
 
-  /** The type that all the cells had in a Parquet file, and otherwise text. */
+  /**
+   * The type that all the cells had in a Parquet file, and otherwise text. The library would mark
+   * intervals as a column of nulls.
+   */
   private static Type keptType(Column column) {
     List<Object> types =
         column.cells.stream()
@@ -77,7 +81,9 @@ final class ParquetOutput extends WriteSupport<Integer> {
             .<Object>map(cell -> cell instanceof ParquetCell typed ? typed.type() : String.class)
             .distinct()
             .toList();
-    if (types.size() == 1 && types.get(0) instanceof PrimitiveType type) {
+    if (types.size() == 1
+        && types.get(0) instanceof PrimitiveType type
+        && !(type.getLogicalTypeAnnotation() instanceof IntervalLogicalTypeAnnotation)) {
       return Types.optional(type.getPrimitiveTypeName())
           .length(type.getTypeLength())
           .as(type.getLogicalTypeAnnotation())

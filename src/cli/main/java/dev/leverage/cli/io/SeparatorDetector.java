@@ -34,6 +34,13 @@ final class SeparatorDetector {
       }
     }
     Preview spaced = new Preview(source, RowReader.WHITESPACE);
+    // A table of categories has no numbers, but spaces would cut one out of "size 10".
+    if (tried.size() == 1
+        && tried.get(0).data.isEmpty()
+        && isEven(tried.get(0))
+        && !isEven(spaced)) {
+      return tried.get(0);
+    }
     tried.add(spaced);
     Preview best = best(tried);
     if (best.separator == ',' && !best.hasNames() && commasAreInNumbers(spaced, best)) {
@@ -47,6 +54,11 @@ final class SeparatorDetector {
     return best.separator == RowReader.WHITESPACE && best.cells == 1
         ? new Preview(source, RowReader.NONE)
         : best;
+  }
+
+  private static boolean isEven(Preview preview) {
+    return preview.failure == null
+        && preview.rows.stream().allMatch(row -> row.cells().size() == preview.cells);
   }
 
   /** Refuses commas that may well be decimal marks, and warns of those that merely could be. */

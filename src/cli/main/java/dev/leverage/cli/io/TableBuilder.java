@@ -223,9 +223,10 @@ final class TableBuilder {
       }
     }
     Table table = assemble(features, values, dropped);
+    List<String> names = table.featureNames();
     String size =
-        Messages.count(table.rows(), "row") + ", " + Messages.count(features.length, "feature");
-    file.note(size + ": " + Messages.list(table.featureNames()));
+        Messages.count(table.rows(), "row") + ", " + Messages.count(names.size(), "feature");
+    file.note(size + ": " + Messages.list(names));
     for (int j : features) {
       if (!queries && wants(j) && countsRows(values[j], table)) {
         file.note(

@@ -19,6 +19,7 @@ final class TextReader {
   private long lastLine;
   private boolean endsInTotal;
   private long commentsInData;
+  private boolean warnedOfComment;
   private long emptyRows;
 
   /** The first line of the text that has come since the last row, or 0. */
@@ -70,7 +71,8 @@ final class TextReader {
       return;
     }
     boolean fits = row.used <= width && width <= row.size;
-    if ((!fits || (row.used == 1 && width > 1)) && isProse(row.row())) {
+    boolean lone = row.used == 1 && width > 1 && !preview.data.isEmpty();
+    if ((!fits || lone) && isProse(row.row())) {
       if (row.cell(0).startsWith("#")) {
         commentsInData++;
       } else if (footer == 0) {
@@ -96,13 +98,21 @@ final class TextReader {
                   file.option("skip-lines", row.line)));
     }
     boolean labelled = !preview.numeric.get(0) || !table.wants(0);
-    if (!comment.isEmpty() && comment.charAt(0) > ' ') {
-      RowReader cells = row.split("#" + comment);
-      Row split = cells.row();
-      if (split.fits(width)
-          && (CellSyntax.isMissing(split.cell(0)) || (labelled && !split.numbers().isEmpty()))) {
+    RowReader cells = row.split("#" + comment);
+    Row split = cells.row();
+    if (split.fits(width)
+        && (CellSyntax.isMissing(split.cell(0))
+            || (labelled && (!split.numbers().isEmpty() || preview.data.isEmpty())))) {
+      if (!comment.isEmpty() && comment.charAt(0) > ' ') {
         takeCells(cells);
         return;
+      }
+      // A heading in Markdown and a row that is commented out look alike.
+      if (!warnedOfComment && preview.separator != RowReader.WHITESPACE) {
+        warnedOfComment = true;
+        file.note(
+            "warning: line %s is skipped as a comment, but has the cells of a row. If such lines are data, put their first cells in quotes."
+                .formatted(row.line));
       }
     }
     commentsInData += rows > 0 ? 1 : 0;

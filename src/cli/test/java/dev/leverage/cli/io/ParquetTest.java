@@ -18,6 +18,10 @@ import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.apache.parquet.io.api.Binary;
+import org.apache.parquet.schema.LogicalTypeAnnotation;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+import org.apache.parquet.schema.Types;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -104,6 +108,23 @@ class ParquetTest {
     assertEquals(
         List.of(List.of("2020-01-02T03:00:00")),
         Inputs.kept(inputs.read(sample("int96"), "--keep", "time")));
+  }
+
+  @Test
+  void aKeptIntervalIsWrittenAsText() throws IOException {
+    ParquetCell interval =
+        new ParquetCell(
+            Types.optional(PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY)
+                .length(12)
+                .as(LogicalTypeAnnotation.intervalType())
+                .named("wait"),
+            Binary.fromConstantByteArray(new byte[12]));
+    Path copy =
+        write(
+            "o.parquet",
+            List.of(Column.of("x", new double[1]), Column.kept("wait", List.of(interval))));
+    assertEquals(
+        List.of(interval.toString()), inputs.read(copy, "--keep", "wait").kept().get(0).cells);
   }
 
   @Test
