@@ -17,13 +17,14 @@ import javax.imageio.ImageIO;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Saving and applying models, and the commands that use a fit. */
 class ModelCommandsTest {
   private static final String REACTOR = "examples/reactor.csv --max-rows 80";
   private static final String NEW = "examples/reactor-new.csv";
-  private static final Path VERSION_1 = Path.of("src/cli/test/resources/models/1");
+  private static final Path FROZEN = Path.of("src/cli/test/resources/models");
 
   @TempDir Path folder;
 
@@ -73,20 +74,20 @@ class ModelCommandsTest {
         .failed(2, "cannot write");
   }
 
-  /**
-   * These files and their answers were written by the first release that saved models. They stay.
-   */
-  @Test
-  void filesOfVersion1GiveTheirAnswers() throws IOException {
+  /** These files and their answers were written when their version was new. They stay. */
+  @ParameterizedTest
+  @CsvSource({"1, 10", "2, 6"})
+  void filesOfEachVersionGiveTheirAnswers(String version, int count) throws IOException {
+    Path frozen = FROZEN.resolve(version);
     List<Path> models;
-    try (Stream<Path> files = Files.list(VERSION_1)) {
+    try (Stream<Path> files = Files.list(frozen)) {
       models = files.filter(file -> file.toString().endsWith(".zip")).toList();
     }
-    assertEquals(10, models.size());
+    assertEquals(count, models.size());
     for (Path file : models) {
       Cli expected =
           new Cli(0, Files.readString(Path.of(file.toString().replace(".zip", ".csv"))), "");
-      Cli got = Cli.run("apply", file, VERSION_1.resolve("queries.txt"));
+      Cli got = Cli.run("apply", file, frozen.resolve("queries.txt"));
       for (String column : expected.header().split(",", -1)) {
         if (column.equals("outlier") || column.equals("in_support")) {
           assertEquals(expected.cells(column), got.cells(column), file::toString);

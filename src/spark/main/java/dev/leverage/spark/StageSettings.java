@@ -112,7 +112,10 @@ record StageSettings(LeverageParams stage) {
         isWeighted(),
         (boolean) get(stage.fitIntercept()),
         names,
-        isOutliers() ? Map.of("contamination", get(stage.contamination()).toString()) : Map.of());
+        // Under this key the command line finds it.
+        isOutliers()
+            ? Map.of("leverage.contamination", get(stage.contamination()).toString())
+            : Map.of());
   }
 
   private KernelSpec kernel() {

@@ -33,7 +33,7 @@ import java.util.zip.ZipOutputStream;
 
 /** An {@link Archive} on disk: a zip of manifest.json and .npy arrays. */
 public final class ArchiveFile {
-  /** The newest version of the format. A model states the oldest one that can hold it. */
+  /** The newest version of the format, in which models are written. */
   public static final int VERSION = 2;
 
   private static final String FORMAT = "leverage model";
@@ -49,9 +49,9 @@ public final class ArchiveFile {
 
   private ArchiveFile() {}
 
-  /** An archive of the first version, with nothing in it. */
+  /** An archive of the newest version, with nothing in it. */
   public static Archive create() {
-    return new Archive(new Fields(new JsonObject()).put("format", FORMAT).put("version", 1));
+    return new Archive(new Fields(new JsonObject()).put("format", FORMAT).put("version", VERSION));
   }
 
   /** Writes the file whole or not at all. The same archive gives the same bytes. */

@@ -14,9 +14,6 @@ public final class SummedFit implements Factorization {
   /** Its name in a saved model. */
   public static final String METHOD = "sums";
 
-  /** The first version of the format in which a model may lack its rows. */
-  private static final int VERSION = 2;
-
   private final SumPlan plan;
   private final Posterior posterior;
   private final LandmarkModel model;
@@ -36,7 +33,6 @@ public final class SummedFit implements Factorization {
 
   @Override
   public void store(Archive archive) {
-    archive.manifest().put("version", VERSION);
     archive.settings().put("method", METHOD).put("targets", targets());
     plan.store(archive);
     posterior.store(archive);
