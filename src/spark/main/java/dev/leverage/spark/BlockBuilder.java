@@ -104,7 +104,7 @@ final class BlockBuilder {
   }
 
   private boolean notFinite(String what) {
-    return invalid(what + " is null, NaN or infinite");
+    return invalid(what + " is null, infinite or not a number");
   }
 
   private boolean invalid(String reason) {

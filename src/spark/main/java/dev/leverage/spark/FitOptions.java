@@ -111,8 +111,8 @@ final class FitOptions {
     ifGiven(lambda, stage::setLambda);
     ifGiven(accuracy, stage::setAccuracy);
     ifGiven(landmarks, count -> stage.setLandmarks(SolverChoice.checkRank(count)));
-    ifGiven(weights, stage::setWeightCol);
-    ifGiven(target, stage::setLabelCol);
+    ifGiven(weights, name -> stage.setWeightCol(TableFiles.parsed(name)));
+    ifGiven(target, name -> stage.setLabelCol(TableFiles.parsed(name)));
     ifGiven(contamination, stage::setContamination);
     ifGiven(
         standardize ? "standardize" : whiten ? "whiten" : ownUnits ? "none" : null,

@@ -20,6 +20,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.slf4j.LoggerFactory;
 
 /**
  * What a {@link LeverageEstimator} has fitted. It keeps no rows, and adds the columns of its task
@@ -44,6 +45,10 @@ public final class LeverageModel extends Model<LeverageModel>
 
   @Override
   public Dataset<Row> transform(Dataset<?> table) {
+    return transform(table, warning -> LoggerFactory.getLogger(LeverageModel.class).warn(warning));
+  }
+
+  Dataset<Row> transform(Dataset<?> table, PartitionScorer.Warnings warnings) {
     StructType schema = transformSchema(table.schema());
     StageSettings settings = new StageSettings(this);
     scorer(); // refuses another task now, and not in every executor
@@ -59,7 +64,8 @@ public final class LeverageModel extends Model<LeverageModel>
                     schema.fieldIndex(columns.features()),
                     weight == null ? -1 : schema.fieldIndex(weight),
                     settings.failsOnInvalid(),
-                    settings.keepsInvalid()),
+                    settings.keepsInvalid(),
+                    warnings),
                 Encoders.row(schema));
     return withMetadata(scored, schema);
   }

@@ -2,6 +2,7 @@ package dev.leverage.spark;
 
 import dev.leverage.internal.task.distributed.BlockScorer;
 import dev.leverage.internal.task.distributed.RowBlock;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Iterator;
@@ -14,7 +15,6 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.util.SizeEstimator;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 import scala.collection.AbstractSeq;
 
 /**
@@ -28,8 +28,14 @@ record PartitionScorer(
     int features,
     int weight,
     boolean failsOnInvalid,
-    boolean keepsInvalid)
+    boolean keepsInvalid,
+    PartitionScorer.Warnings warnings)
     implements MapPartitionsFunction<Row, Row> {
+  /** Takes, on an executor, the warnings that are about the scored rows and not the model. */
+  interface Warnings extends Serializable {
+    void add(String warning);
+  }
+
   /** The rows of a block wait on the heap with all their columns, and may take about this much. */
   private static final long MOST_BYTES = 64 << 20;
 
@@ -129,13 +135,13 @@ record PartitionScorer(
       }
     }
 
-    /** Warnings about these very rows can reach only the executor's log, once for each task. */
+    /** Only the first block of a task that has warnings of its own passes them on. */
     private double[][] answer(BlockScorer scorer, RowBlock block) {
       BlockScorer.Answer answer = scorer.answer(block);
       if (!warned) {
         List<String> own = new ArrayList<>(answer.report().warnings());
         own.removeAll(scorer.report().warnings());
-        own.forEach(LoggerFactory.getLogger(LeverageModel.class)::warn);
+        own.forEach(warnings::add);
         warned = !own.isEmpty();
       }
       return answer.columns();

@@ -38,6 +38,17 @@ final class StoredFile {
     }
   }
 
+  /** Removes the folder that a failed write has left, if there is nothing in it. */
+  void deleteIfEmpty() {
+    try {
+      if (system.exists(path) && system.listStatus(path).length == 0) {
+        system.delete(path, false);
+      }
+    } catch (IOException e) {
+      // The failure of the write is the one to report.
+    }
+  }
+
   /** Refuses a local file that cannot be written. */
   void checkWritable() {
     if (isLocal()) {

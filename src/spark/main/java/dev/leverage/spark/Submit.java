@@ -6,10 +6,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
-import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.util.CollectionAccumulator;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -24,6 +24,9 @@ import picocli.CommandLine.Parameters;
     description = "Leverage on a table of any size.")
 public final class Submit {
   private static final int BAD_INPUT = 2;
+
+  /** Each partition may warn of its own rows, in much the same words. */
+  private static final int MOST_WARNINGS = 3;
 
   @Parameters(
       index = "0",
@@ -92,9 +95,7 @@ public final class Submit {
       job.run(session, stage);
     } catch (Exception e) { // Scala throws checked exceptions without declaring them
       Failures.rethrowRefusal(e);
-      if (e instanceof AnalysisException) {
-        throw new IllegalArgumentException(e.getMessage(), e);
-      }
+      Failures.rethrowUnreadable(e);
       throw e;
     } finally {
       if (own) {
@@ -152,13 +153,36 @@ public final class Submit {
             TableFiles.arePacked(table.schema(), features)
                 ? new StageSettings(stage).columnsToFit().featureNames(training.schema())
                 : features);
+    if (!TableFiles.arePacked(table.schema(), features)) {
+      System.err.println(
+          "leverage: the features are " + SafeText.safe(String.join(", ", features), 300));
+    }
     model.notes().forEach(note -> System.err.println("leverage: " + note));
     model.warnings().forEach(warning -> System.err.println("leverage: warning: " + warning));
     if (save != null) {
       model.saveModelFile(save);
     }
     if (output != null) {
-      tables.output(model.transform(asked), asked.columns().length).write().parquet(output);
+      write(model, asked, output);
     }
+  }
+
+  private void write(LeverageModel model, Dataset<Row> asked, String folder) {
+    SparkSession session = asked.sparkSession();
+    CollectionAccumulator<String> warnings = session.sparkContext().collectionAccumulator();
+    try {
+      tables
+          .output(model.transform(asked, warnings::add), asked.columns().length)
+          .write()
+          .parquet(folder);
+    } catch (Exception e) { // Scala throws checked exceptions without declaring them
+      new StoredFile(session, folder).deleteIfEmpty();
+      throw e;
+    }
+    warnings.value().stream()
+        .distinct()
+        .limit(MOST_WARNINGS)
+        .forEach(
+            warning -> System.err.println("leverage: warning: in one block of rows, " + warning));
   }
 }

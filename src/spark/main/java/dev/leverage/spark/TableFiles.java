@@ -1,12 +1,16 @@
 package dev.leverage.spark;
 
 import dev.leverage.internal.store.SafeText;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.spark.ml.linalg.SQLDataTypes;
 import org.apache.spark.sql.Column;
+import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -15,6 +19,7 @@ import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.NumericType;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import picocli.CommandLine.Option;
 
@@ -22,6 +27,16 @@ import picocli.CommandLine.Option;
 final class TableFiles {
   /** The column that holds the features, under a name that no table is likely to have. */
   static final String FEATURES = "leverage features";
+
+  /** The index that pandas and R save has no name in CSV, and this one in Parquet. */
+  private static final String INDEX = "|__index_level_\\d+__";
+
+  private static final String NUMBER = "\\s*[-+]?(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)?\\s*";
+
+  private static final List<String> MISSING = List.of("", "na", "nan");
+
+  /** The first rows, which show whether a column of text is meant to hold numbers. */
+  private static final int INSPECTED = 1000;
 
   @Option(
       names = "--columns",
@@ -41,29 +56,50 @@ final class TableFiles {
       names = "--keep",
       split = ",",
       paramLabel = "NAME",
-      description = "Copy these columns to the output. They are no features.")
+      description = "Copy these columns to the output. They are no features, unless in --columns.")
   private List<String> kept = List.of();
 
-  /** CSV with a header if the name ends in .csv or .csv.gz, and otherwise Parquet. */
+  /**
+   * CSV with a header if the name ends in .csv or .csv.gz, and otherwise Parquet. The cells of CSV
+   * stay text, since a guess at their types would turn 007 into 7, and cost a pass.
+   */
   static Dataset<Row> read(SparkSession session, String path) {
-    return path.toLowerCase(Locale.ROOT).matches(".*\\.csv(\\.gz)?/?")
-        ? session
-            .read()
+    if (!path.toLowerCase(Locale.ROOT).matches(".*\\.csv(\\.gz)?/?")) {
+      return session.read().parquet(path);
+    }
+    DataFrameReader reader = session.read().option("escape", "\"");
+    List<Row> header = reader.csv(path).takeAsList(1);
+    Dataset<Row> table =
+        reader
             .option("header", true)
-            .option("inferSchema", true)
             .option("enforceSchema", false)
             .option("mode", "FAILFAST")
-            .csv(path)
-        : session.read().parquet(path);
+            .option("columnPruning", false) // or a line with too many cells would pass
+            .csv(path);
+    if (Arrays.stream(table.columns()).allMatch(name -> name.matches(NUMBER))) {
+      throw new IllegalArgumentException(
+          SafeText.path(path)
+              + " needs a first line that names its columns, and not by numbers alone");
+    }
+    if (!Objects.toString(header.get(0).get(0), "").isEmpty()) {
+      return table;
+    }
+    // Spark would make up a name for an unnamed index, and then miss that name in the header.
+    StructField[] fields = table.schema().fields().clone();
+    fields[0] = DataTypes.createStructField("", DataTypes.StringType, true);
+    return reader.schema(new StructType(fields)).csv(path);
   }
 
   /** The columns that hold the features, given those with other uses. */
   List<String> featureColumns(StructType schema, List<String> others) {
-    List<String> unused = Stream.of(excluded, kept, others).flatMap(List::stream).toList();
+    List<String> unused = Stream.of(excluded, others).flatMap(List::stream).toList();
     unused.forEach(name -> InputColumns.field(schema, name));
-    List<String> chosen =
-        (columns.isEmpty() ? List.of(schema.fieldNames()) : columns)
-            .stream().filter(name -> !unused.contains(name)).toList();
+    Stream<String> offered =
+        columns.isEmpty()
+            ? Arrays.stream(schema.fieldNames())
+                .filter(name -> !kept.contains(name) && !name.matches(INDEX))
+            : columns.stream().distinct();
+    List<String> chosen = offered.filter(name -> !unused.contains(name)).toList();
     if (chosen.isEmpty()) {
       throw new IllegalArgumentException("no column is left to be a feature");
     }
@@ -77,20 +113,33 @@ final class TableFiles {
         && (type instanceof ArrayType || type.equals(SQLDataTypes.VectorType()));
   }
 
-  /** The features as {@link #FEATURES}, some other columns, and if asked the kept ones. */
+  /**
+   * What a stage reads: the features as {@link #FEATURES}, each of the {@code others} under its
+   * {@link #parsed} name, and if asked the kept columns as they are.
+   */
   Dataset<Row> select(
       Dataset<Row> table, List<String> features, List<String> others, boolean keep) {
     StructType schema = table.schema();
-    Column packed =
-        arePacked(schema, features)
-            ? InputColumns.named(features.get(0))
-            : functions.array(
-                features.stream().map(name -> number(schema, name)).toArray(Column[]::new));
-    Stream<Column> rest =
-        Stream.concat(others.stream(), keep ? kept.stream() : Stream.empty())
-            .distinct()
-            .map(name -> InputColumns.named(InputColumns.field(schema, name).name()));
-    return table.select(Stream.concat(Stream.of(packed.as(FEATURES)), rest).toArray(Column[]::new));
+    List<Column> chosen = new ArrayList<>();
+    chosen.add(
+        (arePacked(schema, features)
+                ? InputColumns.named(features.get(0))
+                : functions.array(numbers(table, features)))
+            .as(FEATURES));
+    for (String name : new LinkedHashSet<>(others)) {
+      chosen.add(numbers(table, List.of(name))[0].as(parsed(name)));
+    }
+    if (keep) {
+      kept.stream()
+          .distinct()
+          .forEach(name -> chosen.add(InputColumns.named(InputColumns.field(schema, name).name())));
+    }
+    return table.select(chosen.toArray(Column[]::new));
+  }
+
+  /** The name for the numbers of the weights or the target, whose text may be kept beside them. */
+  static String parsed(String name) {
+    return "leverage numbers of " + name;
   }
 
   /**
@@ -103,16 +152,50 @@ final class TableFiles {
             .toArray(Column[]::new));
   }
 
-  private static Column number(StructType schema, String name) {
-    DataType type = InputColumns.field(schema, name).dataType();
-    if (!(type instanceof NumericType) && !type.equals(DataTypes.BooleanType)) {
-      throw new IllegalArgumentException(
-          "the column "
-              + SafeText.quote(name)
-              + " holds "
-              + type.simpleString()
-              + ", not numbers: mend it, or name it in --keep or --exclude");
+  /** These columns as doubles. */
+  private static Column[] numbers(Dataset<Row> table, List<String> names) {
+    List<DataType> types =
+        names.stream().map(name -> InputColumns.field(table.schema(), name).dataType()).toList();
+    Column[] cells = names.stream().map(InputColumns::named).toArray(Column[]::new);
+    List<Row> first =
+        types.contains(DataTypes.StringType)
+            ? table.select(cells).takeAsList(INSPECTED)
+            : List.of();
+    for (int c = 0; c < cells.length; c++) {
+      DataType type = types.get(c);
+      if (type.equals(DataTypes.StringType)) {
+        cells[c] = cells[c].try_cast(meantType(names.get(c), first, c));
+      } else if (!(type instanceof NumericType) && !type.equals(DataTypes.BooleanType)) {
+        throw notNumbers(names.get(c), type.simpleString());
+      }
+      cells[c] = cells[c].cast(DataTypes.DoubleType);
     }
-    return InputColumns.named(name).cast(DataTypes.DoubleType);
+    return cells;
+  }
+
+  /** What a column of text holds, by its first rows. A cell of any other kind counts as a null. */
+  private static DataType meantType(String name, List<Row> first, int column) {
+    List<String> cells =
+        first.stream()
+            .filter(row -> !row.isNullAt(column))
+            .map(row -> row.getString(column).strip().toLowerCase(Locale.ROOT))
+            .filter(cell -> !MISSING.contains(cell))
+            .toList();
+    if (cells.isEmpty() || cells.stream().anyMatch(cell -> cell.matches(NUMBER))) {
+      return DataTypes.DoubleType;
+    }
+    if (cells.contains("true") || cells.contains("false")) {
+      return DataTypes.BooleanType;
+    }
+    throw notNumbers(name, "text");
+  }
+
+  private static IllegalArgumentException notNumbers(String name, String held) {
+    return new IllegalArgumentException(
+        "the column "
+            + SafeText.quote(name)
+            + " holds "
+            + held
+            + ", not numbers: mend it, or name it in --keep or --exclude");
   }
 }

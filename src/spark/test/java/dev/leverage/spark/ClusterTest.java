@@ -211,8 +211,6 @@ class ClusterTest {
             .range(0, 10, 1, 2)
             .selectExpr("array(id, if(id = 7, double('nan'), 1)) as features");
     assertRefused(
-        () -> estimator().fit(table),
-        "row 3 of partition 1: feature 2 is null, NaN",
-        "handleInvalid");
+        () -> estimator().fit(table), "row 3 of partition 1: feature 2 is null", "handleInvalid");
   }
 }

@@ -59,7 +59,7 @@ final class Sessions {
 
   /** A column in the order of the ids, each of which must come once. */
   static double[] column(Dataset<Row> table, String name, int n) {
-    List<Row> rows = table.select("id", name).collectAsList();
+    List<Row> rows = table.select(table.col("id").cast("int"), table.col(name)).collectAsList();
     assertArrayEquals(
         IntStream.range(0, n).toArray(),
         rows.stream().mapToInt(row -> row.getInt(0)).sorted().toArray());

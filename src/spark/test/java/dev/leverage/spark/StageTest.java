@@ -2,6 +2,7 @@ package dev.leverage.spark;
 
 import static dev.leverage.testing.Checks.assertClose;
 import static dev.leverage.testing.Checks.assertRefused;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -16,7 +17,9 @@ import dev.leverage.ModelInfo;
 import dev.leverage.Points;
 import dev.leverage.Regression;
 import dev.leverage.testing.Cases;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -141,6 +144,20 @@ class StageTest {
   }
 
   @Test
+  void aFewHeavyRowsGiveAWarning() {
+    Dataset<Row> table = table(POINTS).selectExpr("*", "if(id = 0, 1000, 1) as w", "1 as even");
+    assertTrue(
+        estimator().setWeightCol("w").fit(table).warnings().toString().contains("167 times"));
+    assertFalse(
+        estimator()
+            .setWeightCol("even")
+            .fit(table)
+            .warnings()
+            .toString()
+            .contains("times the mean"));
+  }
+
+  @Test
   void outliersAreFlaggedWithTheirOwnDefaults() {
     LeverageModel model = new LeverageEstimator().setTask("outliers").fit(table(POINTS));
     List<Row> answers =
@@ -156,7 +173,11 @@ class StageTest {
   @Test
   void aPipelineIsSavedAndLoadedBeforeAndAfterItIsFitted() throws IOException {
     Dataset<Row> table =
-        TableFiles.read(session, csv("pipeline.csv", POINTS, "").toString())
+        session
+            .read()
+            .option("header", true)
+            .option("inferSchema", true)
+            .csv(csv("pipeline.csv", POINTS, "").toString())
             .withColumnRenamed("a.1", "a");
     PipelineStage[] stages = {
       new VectorAssembler().setInputCols(new String[] {"a", "b"}).setOutputCol("x"),
@@ -260,11 +281,79 @@ class StageTest {
   }
 
   @Test
+  void theJobReadsCsvAsTheCommandLineDoes() throws IOException {
+    Files.writeString(
+        scratch.resolve("saved.csv"),
+        """
+        ,id,text,x,flag,w
+        0,007,"say ""hi"", then",1,true,1
+        1,7,"C:\\",2,False,2
+        2,8,gap,NA,false,1
+        3,1e3,NA,4,TRUE,3
+        """);
+    submit(
+        "scores @saved.csv --keep id,text,w --weights w --drop-missing --length-scale 2 --lambda 0.1 -o @saved");
+    List<Row> rows = session.read().parquet(scratch + "/saved").collectAsList();
+    assertEquals(
+        List.of("007 say \"hi\", then 1", "7 C:\\ 2", "1e3 NA 3"),
+        rows.stream().map(row -> row.get(1) + " " + row.get(2) + " " + row.get(3)).toList());
+    assertClose(
+        exactScores(
+            Points.of(new double[][] {{1, 1}, {2, 0}, {4, 1}}).withWeights(new double[] {1, 2, 3})),
+        rows.stream().mapToDouble(row -> row.getDouble(0)).toArray(),
+        1e-6);
+  }
+
+  @Test
+  void aKeptColumnMayBeAFeatureOrBeOnlyInTheSecondTable() throws IOException {
+    session
+        .range(9)
+        .selectExpr("id as __index_level_0__", "id as a", "id % 2 as b")
+        .write()
+        .parquet(scratch + "/indexed");
+    csv("asked.csv", NEW, "");
+    submit(
+        "christoffel @indexed --exclude a --at @asked.csv --keep id -o @asked --save @asked.zip");
+    assertEquals(List.of("b"), ModelInfo.read(scratch.resolve("asked.zip")).columns());
+    submit("scores @indexed --columns a,b --keep a -o @both --save @both.zip");
+    assertEquals(List.of("a", "b"), ModelInfo.read(scratch.resolve("both.zip")).columns());
+  }
+
+  @Test
+  void theJobPrintsTheWarningsOfItsQueries() throws IOException {
+    csv("rough.csv", POINTS, "");
+    PrintStream usual = System.err;
+    ByteArrayOutputStream printed = new ByteArrayOutputStream();
+    System.setErr(new PrintStream(printed, true, UTF_8));
+    try {
+      submit("christoffel @rough.csv --keep id --landmarks 10 -o @rough");
+    } finally {
+      System.setErr(usual);
+    }
+    assertTrue(printed.toString(UTF_8).contains("of 200 queries lie too far from the landmarks"));
+  }
+
+  @Test
   void theJobRefusesBadInputBeforeItWrites() throws IOException {
     csv("gap.csv", POINTS, N + ",1,1,\n");
     csv("word.csv", POINTS, N + ",one,1,1\n");
     assertRefused(() -> submit("scores @gap.csv -o @none"), "feature 4 is null", "--drop-missing");
-    assertRefused(() -> submit("scores @word.csv -o @none"), "'a.1' holds string");
+    assertRefused(() -> submit("scores @word.csv -o @none"), "feature 2 is null, infinite or not");
+    Files.writeString(scratch.resolve("names.csv"), "name,x\nash,1\nelm,2\n");
+    assertRefused(() -> submit("scores @names.csv --drop-missing -o @none"), "'name' holds text");
+    Files.writeString(scratch.resolve("ragged.csv"), "name,x\nash,1\nelm,7,2\n");
+    assertRefused(
+        () -> submit("scores @ragged.csv --exclude name -o @none"), "ragged.csv", "elm,7,2");
+    Files.writeString(scratch.resolve("bare.csv"), "0.5,-1e3\n1,2\n");
+    assertRefused(() -> submit("scores @bare.csv -o @none"), "names its columns");
+    Files.writeString(scratch.resolve("empty.csv"), "x,z\n");
+    assertRefused(() -> submit("scores @empty.csv -o @none"), "there are no points");
+    Files.writeString(scratch.resolve("text.txt"), "x,z\n1,2\n");
+    assertRefused(() -> submit("scores @text.txt -o @none"), "not a Parquet file");
+    assertRefused(() -> submit("scores nowhere:/table -o @none"), "nowhere");
+    csv("whole.csv", POINTS, "");
+    assertRefused(
+        () -> submit("christoffel @whole.csv --at @gap.csv -o @none"), "feature 4 is null");
     assertRefused(() -> submit("scores @gap.csv --keep key -o @none"), "no column 'key'");
     assertRefused(() -> submit("scores @absent -o @none"), "does not exist");
     assertRefused(() -> submit("scores @gap.csv -o @gap.csv"), "exists already");

@@ -61,6 +61,9 @@ public final class DistributedFit {
   /** The share of them in doubt that is worth a warning. */
   private static final double MANY_IN_DOUBT = 0.01;
 
+  /** A weight of more than this many times the mean is heavy. */
+  private static final double HEAVY = 100;
+
   private final Dispatcher dispatcher;
   private final SplitTable table;
   private final Request request;
@@ -216,6 +219,20 @@ public final class DistributedFit {
                     : ""));
     if (request.weighted()) {
       Lambda.noteOnWeights(census.totalWeight).ifPresent(job.log()::note);
+      warnOfHeavyRows(job);
+    }
+  }
+
+  /** Uniform samples miss a few heavy rows, which matters if one alone can score noticeably. */
+  private void warnOfHeavyRows(Job job) {
+    double timesMean = census.largestWeight / census.totalWeight * census.rows;
+    if (timesMean > HEAVY && 1 / ridge() > request.choice().accuracy()) {
+      job.log()
+          .warn(
+              String.format(
+                  Locale.ROOT,
+                  "the largest weight is %.0f times the mean, but the rows are sampled without regard to their weights. So the results at and beside the heaviest rows can be far less accurate than stated. More landmarks or a larger lambda lower that error",
+                  timesMean));
     }
   }
 
