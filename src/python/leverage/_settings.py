@@ -85,8 +85,10 @@ def kernel(
         made = getattr(factory, name)(_length_scales(length_scale))
     elif length_scale is not None:
         raise ValueError(f"the {name} kernel has no length_scale")
+    elif name == "linear" and intercept:
+        made = factory.linearWithIntercept()
     else:
-        made = factory.linearWithIntercept() if intercept else getattr(factory, name)()
+        made = getattr(factory, name)()
     if scaling is not None:
         made = getattr(made, SCALINGS[scaling])()
     return made.normalized() if flag("normalize", normalize) else made

@@ -154,4 +154,8 @@ def test_a_precomputed_regression_is_split_as_kernel_ridge_is():
     ours = cross_val_predict(LeverageRidge(kernel="precomputed", lam=0.01), k, y, cv=3)
     theirs = cross_val_predict(KernelRidge(kernel="precomputed", alpha=40 * 0.01), k, y, cv=3)
     assert_allclose(ours, theirs, rtol=1e-9)
-    assert LeverageRidge(kernel="precomputed", auto=True).fit(k, y).score(k, y) > 0.5
+    given = LeverageRidge(kernel="precomputed", fit_intercept=True).fit(Matern()(x), y + 5)
+    plain = LeverageRidge(length_scale=1, fit_intercept=True).fit(x, y + 5)
+    assert_allclose(given.predict(Matern()(Z[:, :2], x)), plain.predict(Z[:, :2]), rtol=1e-9)
+    noisy = y + 0.3 * normal(60, 1, seed=5)[:, 0]
+    assert LeverageRidge(kernel="precomputed", auto=True).fit(Matern()(x), noisy).lam_ < 1

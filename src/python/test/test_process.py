@@ -12,6 +12,8 @@ from support import normal, python
 PRELUDE = """
         import os, signal, threading, time, jpype, leverage, numpy as np
 
+        # A shell starts its background jobs with this signal ignored.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         NATIVE = "--enable-native-access=ALL-UNNAMED"
 
         def small():
@@ -62,8 +64,7 @@ def test_ctrl_c_stops_a_job_before_its_last_stage_and_the_engine_goes_on():
         leverage.scores(np.random.rand(300, 3), backend="cpu")
         print(any("invert" in stage for stage in reports), threading.active_count() < 4)
     """
-    start = "        signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-    assert python(PRELUDE + start + INTERRUPT + finished).split() == [
+    assert python(PRELUDE + INTERRUPT + finished).split() == [
         "False",
         SMALL,
         "True",

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertLinesMatch;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaMethodCall;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import dev.leverage.BackendKind;
@@ -82,9 +83,10 @@ class KitTest {
           .filter(m -> m.getDeclaringClass() == type && m.getParameterCount() > 0)
           .forEach(m -> missing.add(type.getSimpleName() + "." + m.getName()));
     }
-    for (JavaMethodCall call :
-        new ClassFileImporter().importClass(Catalogue.class).getMethodCallsFromSelf()) {
-      missing.remove(call.getTargetOwner().getSimpleName() + "." + call.getName());
+    for (JavaClass step : new ClassFileImporter().importClasses(Catalogue.class, SeveralDevices.class)) {
+      for (JavaMethodCall call : step.getMethodCallsFromSelf()) {
+        missing.remove(call.getTargetOwner().getSimpleName() + "." + call.getName());
+      }
     }
     assertEquals(Set.of("Engine.setProgressListener"), missing);
   }
