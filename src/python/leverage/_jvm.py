@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 import jpype
 import jpype.config
 
+from . import _openblas
 from ._installation import ADVICE, OLDEST, find_java
 
 Java: TypeAlias = Any
@@ -104,7 +105,9 @@ def _open_jars() -> Java:
     file = jpype.JClass("java.io.File")
     urls = [file(str(jar)).toURI().toURL() for jar in sorted(JARS.glob("*.jar"))]
     parent = jpype.JClass("java.lang.ClassLoader").getPlatformClassLoader()
-    return jpype.JClass("java.net.URLClassLoader")(urls, parent)
+    loader = jpype.JClass("java.net.URLClassLoader")(urls, parent)
+    _openblas.bind(loader)
+    return loader
 
 
 def _after_fork() -> None:

@@ -1,7 +1,9 @@
 """The JVM within a Python process. Each test that needs a fresh one runs a new interpreter."""
 
 import pickle
+import re
 import signal
+import sys
 import threading
 
 import jpype
@@ -184,3 +186,20 @@ def test_a_missing_or_old_java_says_how_to_get_one(variable, java, words, tmp_pa
     monkeypatch.setattr("jpype.isJVMStarted", lambda: False)
     with pytest.raises(RuntimeError, match=f"{words}.* Java 17 or later.*conda install"):
         leverage.scores([0, 1])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lets one library replace another")
+def test_another_blas_in_the_process_takes_none_of_our_calls(tmp_path):
+    code = """
+        import ctypes, leverage, numpy as np, threadpoolctl
+        for pool in threadpoolctl.threadpool_info():
+            ctypes.CDLL(pool["filepath"], ctypes.RTLD_GLOBAL)
+        x = np.random.default_rng(0).standard_normal((300, 3))
+        leverage.scores(x, backend="cpu")
+        leverage.scores(x, kernel="linear")
+    """
+    python(code, LD_DEBUG="bindings", LD_DEBUG_OUTPUT=tmp_path / "log")
+    log = "".join(file.read_text() for file in tmp_path.iterdir())
+    ours = r"binding file \S*/org/bytedeco/openblas/\S+ \S+ to (\S+) .*`\w*(?:dgemm|dgeqrf)_?'"
+    providers = set(re.findall(ours, log))
+    assert providers and all("openblas" in provider for provider in providers), providers
