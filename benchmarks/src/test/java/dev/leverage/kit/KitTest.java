@@ -83,7 +83,8 @@ class KitTest {
           .filter(m -> m.getDeclaringClass() == type && m.getParameterCount() > 0)
           .forEach(m -> missing.add(type.getSimpleName() + "." + m.getName()));
     }
-    for (JavaClass step : new ClassFileImporter().importClasses(Catalogue.class, SeveralDevices.class)) {
+    for (JavaClass step :
+        new ClassFileImporter().importClasses(Catalogue.class, SeveralDevices.class)) {
       for (JavaMethodCall call : step.getMethodCallsFromSelf()) {
         missing.remove(call.getTargetOwner().getSimpleName() + "." + call.getName());
       }
