@@ -50,11 +50,7 @@ class ManualCommandsTest {
     Cli cli =
         Cli.run(
             Stream.of(command.split(" ", -1))
-                .map(
-                    word ->
-                        word.endsWith(".png") || word.endsWith(".zip")
-                            ? folder.resolve(word)
-                            : word)
+                .map(word -> word.matches(".*\\.(png|zip|parquet)") ? folder.resolve(word) : word)
                 .toArray());
     assertEquals(0, cli.status(), command + "\n" + cli.err());
     assertFalse(cli.err().contains("warning"), command + "\n" + cli.err());
