@@ -22,6 +22,7 @@ final class BlockBuilder {
   private final boolean fitting;
   private final int partition = TaskContext.getPartitionId();
   private long seen;
+  private long invalidRows;
   private int size;
   private double[][] columns = {};
   private double[] weights = {};
@@ -62,6 +63,11 @@ final class BlockBuilder {
     targets[size] = target;
     ids[size++] = ((long) partition << PLACE_BITS) + seen;
     return true;
+  }
+
+  /** How many rows were left out for a null or a number that is not finite. */
+  long invalidRows() {
+    return invalidRows;
   }
 
   boolean isEmpty() {
@@ -113,6 +119,7 @@ final class BlockBuilder {
           reason
               + ". To leave such rows out, set handleInvalid to skip, or give spark-submit's job --drop-missing");
     }
+    invalidRows++;
     return false;
   }
 

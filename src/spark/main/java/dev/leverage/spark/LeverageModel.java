@@ -3,6 +3,7 @@ package dev.leverage.spark;
 import dev.leverage.internal.task.distributed.BlockScorer;
 import dev.leverage.internal.task.distributed.ModelBytes;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.spark.SparkContext;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -45,16 +46,19 @@ public final class LeverageModel extends Model<LeverageModel>
 
   @Override
   public Dataset<Row> transform(Dataset<?> table) {
-    return transform(table, warning -> LoggerFactory.getLogger(LeverageModel.class).warn(warning));
+    return transform(table, LoggerFactory.getLogger(LeverageModel.class)::warn);
   }
 
-  Dataset<Row> transform(Dataset<?> table, PartitionScorer.Warnings warnings) {
+  /** {@code listener} takes, on the driver, the warnings that are about the scored rows. */
+  Dataset<Row> transform(Dataset<?> table, Consumer<String> listener) {
     StructType schema = transformSchema(table.schema());
     StageSettings settings = new StageSettings(this);
     scorer(); // refuses another task now, and not in every executor
     InputColumns columns = settings.columnsToScore();
     String weight = columns.weight();
     SparkContext context = table.sparkSession().sparkContext();
+    RowWarnings warnings = new RowWarnings(listener);
+    context.register(warnings);
     Dataset<Row> scored =
         table
             .toDF()

@@ -2,7 +2,6 @@ package dev.leverage.spark;
 
 import dev.leverage.internal.task.distributed.BlockScorer;
 import dev.leverage.internal.task.distributed.RowBlock;
-import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Iterator;
@@ -29,12 +28,8 @@ record PartitionScorer(
     int weight,
     boolean failsOnInvalid,
     boolean keepsInvalid,
-    PartitionScorer.Warnings warnings)
+    RowWarnings warnings)
     implements MapPartitionsFunction<Row, Row> {
-  /** Takes, on an executor, the warnings that are about the scored rows and not the model. */
-  interface Warnings extends Serializable {
-    void add(String warning);
-  }
 
   /** The rows of a block wait on the heap with all their columns, and may take about this much. */
   private static final long MOST_BYTES = 64 << 20;

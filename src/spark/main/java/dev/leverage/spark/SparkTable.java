@@ -5,7 +5,7 @@ import dev.leverage.internal.task.distributed.RowBlock;
 import dev.leverage.internal.task.distributed.SplitTable;
 import java.io.Serializable;
 import java.util.Iterator;
-import java.util.stream.Stream;
+import java.util.List;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.api.java.function.Function2;
@@ -49,8 +49,24 @@ final class SparkTable implements SplitTable {
     }
   }
 
+  /** What some partitions give. This is no record, because Kryo cannot write one. */
+  private static final class Folded<T extends Serializable> implements Serializable {
+    private static final long serialVersionUID = 1;
+
+    /** Null if they have no valid row. */
+    final @Nullable T summary;
+
+    final long invalidRows;
+
+    Folded(@Nullable T summary, long invalidRows) {
+      this.summary = summary;
+      this.invalidRows = invalidRows;
+    }
+  }
+
   private final JavaRDD<InternalRow> rows;
   private final Reader reader;
+  private long invalidRows;
 
   SparkTable(Dataset<?> table, InputColumns columns, boolean failsOnInvalid) {
     rows = columns.selectFrom(table).queryExecution().toRdd().toJavaRDD();
@@ -65,13 +81,20 @@ final class SparkTable implements SplitTable {
   public <T extends Serializable> @Nullable T fold(Pass<T> pass) {
     Broadcast<Pass<T>> shared = context().broadcast(pass);
     Reader read = reader;
-    Function2<T, T, T> merge = (first, second) -> merge(shared, first, second);
+    Function2<Folded<T>, Folded<T>, Folded<T>> merge =
+        (first, second) ->
+            new Folded<T>(
+                merge(shared, first.summary, second.summary),
+                first.invalidRows + second.invalidRows);
     int depth = (int) Math.ceil(Math.log(Math.max(2, rows.getNumPartitions())) / Math.log(FAN_IN));
     try {
       // The last merge is on an executor too, so the driver gets one summary from any number of
       // parts.
-      return rows.mapPartitions(part -> Stream.ofNullable(summarize(shared, read, part)).iterator())
-          .treeAggregate(null, merge, merge, depth, true);
+      Folded<T> all =
+          rows.mapPartitions(part -> List.of(summarize(shared, read, part)).iterator())
+              .treeAggregate(new Folded<T>(null, 0), merge, merge, depth, true);
+      invalidRows = all.invalidRows;
+      return all.summary;
     } catch (Exception e) { // Scala throws the checked SparkException without declaring it
       Failures.rethrowRefusal(e);
       throw e;
@@ -80,7 +103,12 @@ final class SparkTable implements SplitTable {
     }
   }
 
-  private static <T extends Serializable> @Nullable T summarize(
+  @Override
+  public long invalidRows() {
+    return invalidRows;
+  }
+
+  private static <T extends Serializable> Folded<T> summarize(
       Broadcast<Pass<T>> pass, Reader reader, Iterator<InternalRow> part) {
     BlockBuilder builder = new BlockBuilder(reader.failsOnInvalid(), true);
     T total = null;
@@ -91,7 +119,7 @@ final class SparkTable implements SplitTable {
         total = merge(pass, total, Dispatchers.inTask(on -> pass.value().summarize(on, block)));
       }
     }
-    return total;
+    return new Folded<>(total, builder.invalidRows());
   }
 
   private static <T extends Serializable> @Nullable T merge(

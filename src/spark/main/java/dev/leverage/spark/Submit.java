@@ -9,7 +9,6 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.util.CollectionAccumulator;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -24,9 +23,6 @@ import picocli.CommandLine.Parameters;
     description = "Leverage on a table of any size.")
 public final class Submit {
   private static final int BAD_INPUT = 2;
-
-  /** Each partition may warn of its own rows, in much the same words. */
-  private static final int MOST_WARNINGS = 3;
 
   @Parameters(
       index = "0",
@@ -147,18 +143,19 @@ public final class Submit {
         .withResults(asked.schema()); // refuses a clash of names before the work
 
     Dataset<Row> training = tables.select(table, features, others, false);
+    boolean packed = TableFiles.arePacked(table.schema(), features);
     LeverageModel model =
         stage.fit(
             training,
-            TableFiles.arePacked(table.schema(), features)
+            packed
                 ? new StageSettings(stage).columnsToFit().featureNames(training.schema())
                 : features);
-    if (!TableFiles.arePacked(table.schema(), features)) {
+    if (!packed) {
       System.err.println(
           "leverage: the features are " + SafeText.safe(String.join(", ", features), 300));
     }
     model.notes().forEach(note -> System.err.println("leverage: " + note));
-    model.warnings().forEach(warning -> System.err.println("leverage: warning: " + warning));
+    model.warnings().forEach(Submit::warn);
     if (save != null) {
       model.saveModelFile(save);
     }
@@ -168,21 +165,19 @@ public final class Submit {
   }
 
   private void write(LeverageModel model, Dataset<Row> asked, String folder) {
-    SparkSession session = asked.sparkSession();
-    CollectionAccumulator<String> warnings = session.sparkContext().collectionAccumulator();
+
     try {
       tables
-          .output(model.transform(asked, warnings::add), asked.columns().length)
+          .output(model.transform(asked, Submit::warn), asked.columns().length)
           .write()
           .parquet(folder);
     } catch (Exception e) { // Scala throws checked exceptions without declaring them
-      new StoredFile(session, folder).deleteIfEmpty();
+      new StoredFile(asked.sparkSession(), folder).deleteIfEmpty();
       throw e;
     }
-    warnings.value().stream()
-        .distinct()
-        .limit(MOST_WARNINGS)
-        .forEach(
-            warning -> System.err.println("leverage: warning: in one block of rows, " + warning));
+  }
+
+  private static void warn(String warning) {
+    System.err.println("leverage: warning: " + warning);
   }
 }

@@ -211,6 +211,14 @@ class StageTest {
     Dataset<Row> table = table(rows).coalesce(1);
     assertRefused(() -> estimator().fit(table), "row 1 of partition 0: the features are null");
     LeverageModel model = estimator().setHandleInvalid("skip").fit(table);
+    // The first of these partitions has no valid row.
+    Dataset<Row> twice = table(rows.subList(0, 1)).union(table);
+    assertTrue(
+        estimator()
+            .setHandleInvalid("skip")
+            .fit(twice)
+            .notes()
+            .contains("rows left out for a null, a NaN or an infinity: 4"));
     double[] exact = exactScores(Points.of(POINTS));
     assertClose(exact, Sessions.column(model.transform(table), "score", N), 1e-6);
     Dataset<Row> kept = model.setHandleInvalid("keep").transform(table);

@@ -1,5 +1,6 @@
 package dev.leverage.internal.task;
 
+import dev.leverage.internal.kernel.Cores;
 import dev.leverage.internal.model.ScoreEstimate;
 import dev.leverage.internal.runtime.Devices;
 import dev.leverage.internal.runtime.Dispatcher;
@@ -72,7 +73,7 @@ public final class BatchTask {
   private static <T> List<T> each(int count, boolean parallel, IntFunction<T> step) {
     if (parallel) {
       try {
-        return IntStream.range(0, count).parallel().mapToObj(step).toList();
+        return Cores.range(count).mapToObj(step).toList();
       } catch (IllegalArgumentException e) {
         return each(count, false, step); // which finds the first one
       }

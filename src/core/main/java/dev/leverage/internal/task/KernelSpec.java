@@ -159,7 +159,7 @@ public record KernelSpec(
   }
 
   /** Whether it is a function of distances, and so has length scales. */
-  public boolean isStationary() {
+  boolean isStationary() {
     return !isLinear() && !isPrecomputed();
   }
 

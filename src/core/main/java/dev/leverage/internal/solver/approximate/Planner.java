@@ -216,9 +216,8 @@ final class Planner {
     PointSet given = asked.given();
     PointSet all = given != null ? given : geometry.landmarks(plan.rank());
     // A row that is a landmark needs no neighbours, so it shows nothing of what a query needs.
-    // Where
-    // most are, and no rows will be kept to correct a query, it meets all the landmarks of a small
-    // table.
+    // Where most are, and no rows will be kept to correct a query, it meets all the landmarks of a
+    // small table.
     boolean onRows = !geometry.hasAllRows() && 2 * all.size() > problem.size();
     return new NearLandmarks(
         geometry, all, Math.max(plan.neighbours(), onRows ? MOST_NEIGHBOURS / 2 : 0));

@@ -17,8 +17,8 @@ import java.util.stream.IntStream;
 
 /**
  * One pass over items, such as rows or cells, in the order of their groups of landmarks. Each lane
- * of each device * takes an equal run of them, in chunks that lie within one group. A lane
- * allocates once and waits only when its outbox is full.
+ * of each device takes an equal run of them, in chunks that lie within one group. A lane allocates
+ * once and waits only when its outbox is full.
  */
 final class Sweep {
   /** A lane's share of the device. {@code landmarks} are those of the present group. */

@@ -7,6 +7,7 @@ import dev.leverage.internal.backend.Limits;
 import dev.leverage.internal.backend.LoadedKernel;
 import dev.leverage.internal.backend.Matrix;
 import dev.leverage.internal.backend.Part;
+import dev.leverage.internal.kernel.Cores;
 import dev.leverage.internal.kernel.KernelFunction;
 import dev.leverage.internal.kernel.PointSet;
 import dev.leverage.internal.model.ScoreEstimate;
@@ -97,8 +98,7 @@ public final class BatchedScores {
     int n = members.get(0).size();
     double[] sums = sums(job, members, n);
     // A GPU finishes a long batch sooner than one core turns its sums into scores.
-    IntStream all = IntStream.range(0, batch.length);
-    (batch.length >= 256 && n >= 32 ? all.parallel() : all)
+    (batch.length >= 256 && n >= 32 ? Cores.range(batch.length) : IntStream.range(0, batch.length))
         .forEach(
             k -> {
               Problem problem = members.get(k);

@@ -217,6 +217,9 @@ public final class DistributedFit {
                 + (drawn.size() < census.rows
                     ? ", of which " + drawn.size() + " gave the landmarks and any scaling"
                     : ""));
+    if (table.invalidRows() > 0) {
+      job.log().note("rows left out for a null, a NaN or an infinity: " + table.invalidRows());
+    }
     if (request.weighted()) {
       Lambda.noteOnWeights(census.totalWeight).ifPresent(job.log()::note);
       warnOfHeavyRows(job);

@@ -19,4 +19,9 @@ public interface SplitTable {
 
   /** The merged summaries of all blocks, with each row in just one, or null if there is no row. */
   <T extends Serializable> @Nullable T fold(Pass<T> pass);
+
+  /** How many rows the last fold left out for a null or a number that is not finite. */
+  default long invalidRows() {
+    return 0;
+  }
 }
