@@ -95,7 +95,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         cls, model: Java, settings: Mapping[str, str], attributes: Mapping[str, str]
     ) -> dict[str, Any]:
         """Those of a loaded model, apart from its kernel's."""
-        method = "approximate" if settings["method"] == "approximate" else "exact"
+        method = "approximate" if settings["method"] in ("approximate", "sums") else "exact"
         accuracy = float(settings["accuracy"]) if method == "approximate" else None
         return {"lam": float(model.lambda_()), "method": method, "accuracy": accuracy}
 

@@ -9,7 +9,7 @@ from leverage import LeverageDensity, LeverageNystroem, LeverageOutlierDetector,
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
-from support import command, frame, normal, target
+from support import CHECKOUT, command, frame, normal, target
 
 X, Z = frame(normal(300, 3) * [1, 2, 3]), frame(normal(80, 3, seed=1) * [1, 2, 3])
 Y = target(X.to_numpy())
@@ -131,3 +131,21 @@ def test_bad_files(tmp_path):
     file.write_bytes(file.read_bytes()[:-100])
     with pytest.raises(ValueError, match="model.zip"):
         LeverageRidge.load(file)
+
+
+@pytest.mark.parametrize(
+    ("estimator", "kind", "ask", "column"),
+    [
+        (LeverageRidge, "regression", "predict", "prediction"),
+        (LeverageDensity, "density", "score_samples", "log_density"),
+        (LeverageOutlierDetector, "outliers", "score_samples", "p_value"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::leverage.LeverageWarning")  # These have only 12 landmarks.
+def test_a_model_from_spark_is_served_as_an_approximate_one(estimator, kind, ask, column):
+    folder = CHECKOUT / "src/cli/test/resources/models/2"
+    loaded = pickle.loads(pickle.dumps(estimator.load(folder / f"sums-{kind}.zip")))
+    assert (loaded.method, loaded.accuracy) == ("approximate", 0.03)
+    queries = pd.read_csv(folder / "queries.txt")[["u", "v"]]
+    expected = pd.read_csv(folder / f"sums-{kind}.csv")[column]
+    assert_allclose(getattr(loaded, ask)(queries), expected, rtol=1e-8)

@@ -2,7 +2,7 @@ package dev.leverage.cli.io;
 
 import java.util.List;
 
-/** Makes users' text safe and short enough for a terminal. */
+/** Lists and counts, as messages show them. */
 final class Messages {
   private static final int LONGEST_LIST = 40;
 

@@ -1,5 +1,5 @@
 /**
- * The command line's files: tables in, columns out. Depends on no other package of the project.
+ * The command line's files: tables in, columns out. Depends on no other package of it.
  *
  * <p>A {@code Format} recognises a {@code Source} by its first bytes, and streams its cells into a
  * {@code TableBuilder}, which keeps the columns that a {@code ColumnSelector} chooses. For plain

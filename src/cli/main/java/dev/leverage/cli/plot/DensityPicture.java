@@ -1,5 +1,7 @@
 package dev.leverage.cli.plot;
 
+import static dev.leverage.cli.plot.Scatter.gather;
+
 import java.awt.Color;
 import java.util.Arrays;
 import java.util.DoubleSummaryStatistics;
@@ -145,10 +147,6 @@ public final class DensityPicture {
     int[] cells = IntStream.range(0, grid[0].length).filter(chosen).toArray();
     panel.boxes(
         name, gather(shown(0, grid), cells), gather(shown(1, grid), cells), colour, CELL, CELL);
-  }
-
-  private static double[] gather(double[] values, int[] indices) {
-    return Arrays.stream(indices).mapToDouble(i -> values[i]).toArray();
   }
 
   private double[] shown(int c, double[][] points) {

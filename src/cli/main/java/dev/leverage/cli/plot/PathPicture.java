@@ -1,5 +1,7 @@
 package dev.leverage.cli.plot;
 
+import static dev.leverage.cli.plot.Scatter.gather;
+
 import dev.leverage.Tuning;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -57,9 +59,5 @@ public final class PathPicture {
     return List.of(
         error.dots("least", Panel.COLOURS.get(1), k -> left[k] == least).panel(),
         dimension.panel());
-  }
-
-  private static double[] gather(double[] values, int[] indices) {
-    return Arrays.stream(indices).mapToDouble(i -> values[i]).toArray();
   }
 }

@@ -152,7 +152,7 @@ final class Scatter {
     return panel;
   }
 
-  private static double[] gather(double[] values, int[] indices) {
+  static double[] gather(double[] values, int[] indices) {
     return Arrays.stream(indices).mapToDouble(i -> values[i]).toArray();
   }
 }
