@@ -21,6 +21,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.util.LongAccumulator;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -46,11 +47,17 @@ public final class LeverageModel extends Model<LeverageModel>
 
   @Override
   public Dataset<Row> transform(Dataset<?> table) {
-    return transform(table, LoggerFactory.getLogger(LeverageModel.class)::warn);
+    return transform(
+        table,
+        LoggerFactory.getLogger(LeverageModel.class)::warn,
+        table.sparkSession().sparkContext().longAccumulator());
   }
 
-  /** {@code listener} takes, on the driver, the warnings that are about the scored rows. */
-  Dataset<Row> transform(Dataset<?> table, Consumer<String> listener) {
+  /**
+   * {@code listener} takes, on the driver, the warnings that are about the scored rows, and {@code
+   * leftOut} counts the rows that are skipped.
+   */
+  Dataset<Row> transform(Dataset<?> table, Consumer<String> listener, LongAccumulator leftOut) {
     StructType schema = transformSchema(table.schema());
     StageSettings settings = new StageSettings(this);
     scorer(); // refuses another task now, and not in every executor
@@ -69,7 +76,8 @@ public final class LeverageModel extends Model<LeverageModel>
                     weight == null ? -1 : schema.fieldIndex(weight),
                     settings.failsOnInvalid(),
                     settings.keepsInvalid(),
-                    warnings),
+                    warnings,
+                    leftOut),
                 Encoders.row(schema));
     return withMetadata(scored, schema);
   }

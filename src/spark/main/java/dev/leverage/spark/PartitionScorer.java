@@ -12,6 +12,7 @@ import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.ml.linalg.Vector;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
+import org.apache.spark.util.LongAccumulator;
 import org.apache.spark.util.SizeEstimator;
 import org.jspecify.annotations.Nullable;
 import scala.collection.AbstractSeq;
@@ -21,6 +22,7 @@ import scala.collection.AbstractSeq;
  *
  * @param features the position of the features in a row
  * @param weight that of the weight, or -1
+ * @param leftOut counts the invalid rows that are not passed on
  */
 record PartitionScorer(
     Broadcast<SharedModel> model,
@@ -28,7 +30,8 @@ record PartitionScorer(
     int weight,
     boolean failsOnInvalid,
     boolean keepsInvalid,
-    RowWarnings warnings)
+    RowWarnings warnings,
+    LongAccumulator leftOut)
     implements MapPartitionsFunction<Row, Row> {
 
   /** The rows of a block wait on the heap with all their columns, and may take about this much. */
@@ -122,6 +125,8 @@ record PartitionScorer(
           if (waiting.size() == MEASURED) {
             most = MEASURED * MOST_BYTES / SizeEstimator.estimate(waiting.toArray());
           }
+        } else {
+          leftOut.add(1);
         }
       }
       if (!builder.isEmpty()) {

@@ -1,8 +1,8 @@
 package dev.leverage.spark;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.spark.util.AccumulatorV2;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +13,11 @@ final class RowWarnings extends AccumulatorV2<String, List<String>> {
   /** Each partition may warn of its own rows, in much the same words. */
   private static final int MOST = 3;
 
-  private final ArrayList<String> warnings = new ArrayList<>();
+  /**
+   * Null where there are none, and replaced but never changed. An executor's heartbeat reads an
+   * accumulator at any time, even before its fields have been deserialised (SPARK-20977).
+   */
+  private String @Nullable [] warnings;
 
   /** Only the driver's own accumulator has one. */
   private final transient @Nullable Consumer<String> listener;
@@ -24,8 +28,9 @@ final class RowWarnings extends AccumulatorV2<String, List<String>> {
 
   @Override
   public synchronized void add(String warning) {
-    if (warnings.size() < MOST && !warnings.contains(warning)) {
-      warnings.add(warning);
+    List<String> known = value();
+    if (known.size() < MOST && !known.contains(warning)) {
+      warnings = Stream.concat(known.stream(), Stream.of(warning)).toArray(String[]::new);
       if (listener != null) {
         listener.accept("in one block of rows, " + warning);
       }
@@ -39,17 +44,17 @@ final class RowWarnings extends AccumulatorV2<String, List<String>> {
 
   @Override
   public synchronized List<String> value() {
-    return List.copyOf(warnings);
+    return warnings == null ? List.of() : List.of(warnings);
   }
 
   @Override
   public synchronized boolean isZero() {
-    return warnings.isEmpty();
+    return warnings == null;
   }
 
   @Override
   public synchronized void reset() {
-    warnings.clear();
+    warnings = null;
   }
 
   @Override

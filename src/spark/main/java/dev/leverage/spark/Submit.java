@@ -9,6 +9,7 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.util.LongAccumulator;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -165,15 +166,21 @@ public final class Submit {
   }
 
   private void write(LeverageModel model, Dataset<Row> asked, String folder) {
-
+    // The rows are scored in the job's last stage, where Spark counts a repeated task only once.
+    LongAccumulator leftOut = asked.sparkSession().sparkContext().longAccumulator();
     try {
       tables
-          .output(model.transform(asked, Submit::warn), asked.columns().length)
+          .output(model.transform(asked, Submit::warn, leftOut), asked.columns().length)
           .write()
           .parquet(folder);
     } catch (Exception e) { // Scala throws checked exceptions without declaring them
       new StoredFile(asked.sparkSession(), folder).deleteIfEmpty();
       throw e;
+    }
+    if (!leftOut.isZero()) {
+      System.err.println(
+          "leverage: rows left out of the results for a null, a NaN or an infinity: "
+              + leftOut.sum());
     }
   }
 

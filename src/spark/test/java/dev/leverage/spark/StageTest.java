@@ -41,6 +41,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.objenesis.ObjenesisStd;
 
 /** The stage and the job as their users see them, in one process, with Kryo as the serialiser. */
 class StageTest {
@@ -218,7 +219,7 @@ class StageTest {
             .setHandleInvalid("skip")
             .fit(twice)
             .notes()
-            .contains("rows left out for a null, a NaN or an infinity: 4"));
+            .contains("rows left out of the fit for a null, a NaN or an infinity: 4"));
     double[] exact = exactScores(Points.of(POINTS));
     assertClose(exact, Sessions.column(model.transform(table), "score", N), 1e-6);
     Dataset<Row> kept = model.setHandleInvalid("keep").transform(table);
@@ -330,15 +331,42 @@ class StageTest {
   @Test
   void theJobPrintsTheWarningsOfItsQueries() throws IOException {
     csv("rough.csv", POINTS, "");
+    String printed = printedBy("christoffel @rough.csv --keep id --landmarks 10 -o @rough");
+    assertTrue(printed.contains("of 200 queries lie too far from the landmarks"), printed);
+    assertFalse(printed.contains("left out"), printed);
+  }
+
+  @Test
+  void theJobCountsTheRowsThatItLeavesOutOfEachTable() throws IOException {
+    csv("one-gap.csv", POINTS, N + ",1,1,\n");
+    csv("two-gaps.csv", NEW, "30,1,1,\n31,NA,1,1\n");
+    String printed =
+        printedBy("christoffel @one-gap.csv --at @two-gaps.csv --keep id --drop-missing -o @gaps");
+    assertEquals(
+        List.of(
+            "leverage: rows left out of the fit for a null, a NaN or an infinity: 1",
+            "leverage: rows left out of the results for a null, a NaN or an infinity: 2"),
+        printed.lines().filter(line -> line.contains("left out")).toList());
+    assertEquals(NEW.length, session.read().parquet(scratch + "/gaps").count());
+  }
+
+  @Test
+  void aHeartbeatMayReadWarningsWhoseFieldsAreNotYetDeserialised() {
+    RowWarnings blank = new ObjenesisStd().newInstance(RowWarnings.class);
+    assertTrue(blank.isZero());
+    assertEquals(List.of(), blank.value());
+  }
+
+  private String printedBy(String job) {
     PrintStream usual = System.err;
     ByteArrayOutputStream printed = new ByteArrayOutputStream();
     System.setErr(new PrintStream(printed, true, UTF_8));
     try {
-      submit("christoffel @rough.csv --keep id --landmarks 10 -o @rough");
+      submit(job);
     } finally {
       System.setErr(usual);
     }
-    assertTrue(printed.toString(UTF_8).contains("of 200 queries lie too far from the landmarks"));
+    return printed.toString(UTF_8);
   }
 
   @Test

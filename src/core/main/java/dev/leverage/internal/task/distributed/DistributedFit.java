@@ -218,7 +218,9 @@ public final class DistributedFit {
                     ? ", of which " + drawn.size() + " gave the landmarks and any scaling"
                     : ""));
     if (table.invalidRows() > 0) {
-      job.log().note("rows left out for a null, a NaN or an infinity: " + table.invalidRows());
+      job.log()
+          .note(
+              "rows left out of the fit for a null, a NaN or an infinity: " + table.invalidRows());
     }
     if (request.weighted()) {
       Lambda.noteOnWeights(census.totalWeight).ifPresent(job.log()::note);
